@@ -1,0 +1,25 @@
+"""What a user can get wrong. Each message names the thing, the cause and the remedy."""
+
+
+class EigenlensError(Exception):
+    """A mistake that the user can put right; the command line shows it as one line."""
+
+
+class DataError(EigenlensError, ValueError):
+    """Rows, labels, a folder or a manifest that cannot be learnt from."""
+
+
+class ParameterError(EigenlensError, ValueError):
+    """A setting outside its range, or one that the data cannot support."""
+
+
+class PhotoError(EigenlensError, ValueError):
+    """One photo that cannot be read."""
+
+
+class ModelError(EigenlensError, ValueError):
+    """A model file that cannot be opened or written."""
+
+
+class SetupError(EigenlensError, RuntimeError):
+    """Something missing around the program: weights, an extra, a cluster."""

@@ -1,0 +1,109 @@
+"""The one eigenproblem: the top solutions of A p = lambda B p, with B shrunk."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from eigenlens.errors import ParameterError
+from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.span import Span, pivoted_cholesky
+
+
+@dataclass(frozen=True)
+class Factored:
+    """The matrix F'F, kept as F. With few rows, as in Sb, its eigenproblem is tiny."""
+
+    factor: Array
+
+    def dense(self) -> Array:
+        return self.factor.T @ self.factor
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a method states: A, and B unless its directions are orthonormal."""
+
+    numerator: Array | Factored
+    denominator: Array | None = None
+
+    def without_zeros(self, span: Span) -> "Problem":
+        """Stand St in for an A of zero, and I for a B of zero, as one row a class gives."""
+        numerator, denominator = self.numerator, self.denominator
+        if not isinstance(numerator, Factored) and span.negligible(numerator):
+            numerator = span.total
+        if denominator is not None and span.negligible(denominator):
+            denominator = np.eye(span.rank)
+        return Problem(numerator, denominator)
+
+
+def top_eigenpairs(matrix: Array | Factored, count: int) -> tuple[Array, Array]:
+    """The largest eigenvalues, largest first, and their eigenvectors as columns."""
+    if isinstance(matrix, Factored):
+        factor = matrix.factor
+        if count <= len(factor) < factor.shape[1]:
+            values, vectors = top_eigenpairs(factor @ factor.T, count)
+            if values[-1] > 1e-9 * values[0] > 0:
+                return values, factor.T @ (vectors / np.sqrt(values))
+        matrix = matrix.dense()
+    size = len(matrix)
+    if count <= size // 5:
+        values, vectors = linalg.eigh(
+            matrix, subset_by_index=(size - count, size - 1), check_finite=False
+        )
+        if len(values) == count:  # LAPACK's bisection can come up short in a tight cluster
+            return values[::-1], vectors[:, ::-1]
+    values, vectors = np.linalg.eigh(matrix)
+    return values[::-1][:count], vectors[:, ::-1][:, :count]
+
+
+def solve(problem: Problem, count: int, shrinkage: float = 0) -> tuple[Array, Array]:
+    """Eigenvalues, and directions as columns with p'Bp = 1 for the shrunk B."""
+    A, B = problem.numerator, problem.denominator
+    if B is None:
+        return top_eigenpairs(A, count)
+    shrunk = (1 - shrinkage) * B
+    shrunk.flat[:: len(B) + 1] += shrinkage * np.trace(B) / len(B)
+    if shrinkage < 1e-8 and pivoted_cholesky(shrunk)[0].shape[1] < len(B):
+        raise ParameterError(
+            f"with shrinkage={shrinkage:g} the denominator matrix is singular for this data; "
+            "use shrinkage='auto', or reduce the data with PCA first"
+        )
+    lower = linalg.cholesky(shrunk.T, lower=True, overwrite_a=True, check_finite=False)
+
+    def divide(matrix: Array, transposed: bool = False) -> Array:
+        return linalg.solve_triangular(
+            lower, matrix, lower=True, trans="T" if transposed else "N", check_finite=False
+        )
+
+    whitened = Factored(divide(A.factor.T).T) if isinstance(A, Factored) else divide(divide(A).T)
+    values, vectors = top_eigenpairs(whitened, count)
+    return values, divide(vectors, transposed=True)
+
+
+def solve_path(problem: Problem, count: int, shrinkages: Sequence[float]) -> Iterator[Array]:
+    """The directions of ``solve`` for each shrinkage, from one decomposition of B."""
+    A, B = problem.numerator, problem.denominator
+    assert B is not None
+    spectrum, axes = np.linalg.eigh(B)
+    spectrum = np.maximum(spectrum, 0)
+    rotated = A.factor @ axes if isinstance(A, Factored) else axes.T @ A @ axes
+    for shrinkage in shrinkages:
+        scale = ((1 - shrinkage) * spectrum + shrinkage * spectrum.mean()) ** -0.5
+        half = rotated * scale
+        whitened = Factored(half) if isinstance(A, Factored) else half * scale[:, None]
+        yield axes @ (top_eigenpairs(whitened, count)[1] * scale[:, None])
+
+
+def fixed_signs(rows: Array) -> Array:
+    """Flip rows so that the largest entry is positive; among near ties, the first one."""
+    size = np.abs(rows)
+    leading = (size >= (1 - 1e-6) * size.max(axis=1, keepdims=True)).argmax(axis=1)
+    return rows * np.where(rows[np.arange(len(rows)), leading] < 0, -1, 1)[:, None]
+
+
+def count_for_share(eigenvalues: Array, share: float) -> int:
+    """How many leading eigenvalues hold ``share`` of their sum."""
+    running = np.cumsum(np.sort(np.maximum(eigenvalues, 0))[::-1])
+    return int(np.searchsorted(running, (share - 1e-9) * running[-1])) + 1

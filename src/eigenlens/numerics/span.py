@@ -1,0 +1,87 @@
+"""Centred data, in an orthonormal basis of the directions along which it varies."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from eigenlens.errors import DataError
+from eigenlens.numerics.arrays import Array
+
+
+def pivoted_cholesky(matrix: Array, floor: float = 0) -> tuple[Array, Array]:
+    """Return F and the pivots, with F F' = matrix[pivots][:, pivots] and F of full column rank."""
+    tolerance = max(floor, 4 * len(matrix) * np.finfo(float).eps * matrix.diagonal().max())
+    factor, pivots, rank, _ = linalg.lapack.dpstrf(matrix.T, tol=tolerance, lower=1)
+    if matrix.diagonal().max() <= tolerance:  # LAPACK never tests the first pivot
+        rank = 0
+    return np.tril(factor[:, :rank]), pivots - 1
+
+
+class Span:
+    """The rows of X as ``points``: the same lengths and angles, in ``rank`` float64 columns.
+
+    Every method works on these points, so wide data never makes a d x d matrix, and no
+    method can return a direction in which the data is flat. The basis comes from a pivoted
+    Cholesky factor, which is several times cheaper than an eigendecomposition.
+    """
+
+    def __init__(self, X: Array) -> None:
+        # Taking away a row first makes constant columns exactly zero.
+        centred = np.subtract(X, X[0], dtype=np.float64)
+        offset = centred.mean(axis=0)
+        centred -= offset
+        self.mean: Array = X[0] + offset
+        self._wide = X.shape[1] >= X.shape[0]
+        with np.errstate(over="ignore", invalid="ignore"):
+            gram = centred @ centred.T if self._wide else centred.T @ centred
+        self.variation = float(np.trace(gram))
+        if not np.isfinite(self.variation):
+            raise DataError("X holds values too large to square; rescale it")
+        energy = self.variation + len(X) * float(self.mean @ self.mean)
+        input_rounding = 4 * float(np.finfo(X.dtype).eps) ** 2 * energy / len(gram)
+        factor, pivots = pivoted_cholesky(gram, input_rounding)
+        self.rank: int = factor.shape[1]
+        if self.rank == 0:
+            raise DataError("all rows of X are the same, so there is no direction to learn")
+
+        self._basis: Array | None = None
+        if self._wide:
+            self.points: Array = factor[np.argsort(pivots)]
+            self._centred = centred
+            self._anchors, self._triangle = pivots[: self.rank], factor[: self.rank]
+        elif self.rank < X.shape[1]:
+            self._basis = np.linalg.qr(factor[np.argsort(pivots)])[0]
+            self.points = centred @ self._basis
+            self.total = self._basis.T @ gram @ self._basis
+        else:
+            self.points, self.total = centred, gram
+
+    @cached_property
+    def total(self) -> Array:
+        """St, the total scatter of the points."""
+        return self.points.T @ self.points
+
+    def negligible(self, scatter: Array) -> bool:
+        """Whether a scatter matrix of these points is zero but for rounding."""
+        return bool(np.abs(scatter.diagonal()).sum() <= 1e-14 * self.variation)
+
+    def lift(self, directions: Array) -> Array:
+        """Turn directions among the points (columns) into directions in X (rows)."""
+        if self._wide:
+            weights = np.zeros((len(self.points), directions.shape[1]))
+            weights[self._anchors] = linalg.solve_triangular(
+                self._triangle, directions, lower=True, trans="T", check_finite=False
+            )
+            return weights.T @ self._centred
+        return directions.T if self._basis is None else directions.T @ self._basis.T
+
+    def locate(self, X: Array) -> Array:
+        """The coordinates of other rows in the same basis."""
+        centred = X - self.mean
+        if self._wide:
+            products = (self._centred @ centred.T)[self._anchors]
+            return linalg.solve_triangular(
+                self._triangle, products, lower=True, check_finite=False
+            ).T
+        return centred if self._basis is None else centred @ self._basis

@@ -1,0 +1,101 @@
+"""Choosing the shrinkage and the number of directions from the training rows alone."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from eigenlens.errors import DataError
+from eigenlens.numerics.arrays import (
+    Array,
+    class_members,
+    spread_sample,
+    squared_distances,
+    squared_lengths,
+)
+from eigenlens.numerics.eigenproblem import Problem, solve_path
+from eigenlens.numerics.span import Span
+
+SHRINKAGES = (1e-6, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
+DEFAULT_SHRINKAGE = 0.5
+_FOLDS = 5
+_MARGIN_SCALE = 0.1
+# More rows than these cost time and no longer change the choice.
+_ENOUGH_ROWS = 2000
+_ENOUGH_HELD_OUT = 300
+
+
+def choose_settings(
+    points: Array,
+    labels: Array,
+    state_problem: Callable[[Span, Array], Problem],
+    shrinkages: Sequence[float],
+    counts: Sequence[int],
+) -> tuple[float, int]:
+    """The shrinkage and count that put held-out rows nearest to their classmates.
+
+    Each inner fold states its problem afresh, so no held-out row shapes a graph or a code.
+    """
+    scores = np.zeros((len(shrinkages), len(counts)))
+    for kept, held in _inner_folds(points, labels):
+        try:
+            span = Span(points[kept])
+        except DataError:  # the kept rows are all alike
+            continue
+        classes, known = np.unique(labels[kept], return_inverse=True)
+        known -= classes[0] < 0
+        problem = state_problem(span, known).without_zeros(span)
+        most = min(max(counts), span.rank)
+        if len(counts) == 1 and counts[0] <= labels.max():
+            most = min(most, known.max())  # a sample of the classes has fewer directions
+        rows = np.vstack([span.locate(points[held]), span.points[known >= 0]])
+        rows = (rows / np.sqrt(span.variation)).astype(np.float32)
+        classmates = labels[held, None] == labels[kept][known >= 0]
+        path = solve_path(problem, most, [max(g, SHRINKAGES[0]) for g in shrinkages])
+        for position, directions in enumerate(path):
+            projected = rows @ (directions / np.abs(directions).max()).astype(np.float32)
+            scores[position] += [_score(projected[:, :count], classmates) for count in counts]
+    # Where the data cannot tell settings apart, prefer the middle way and few directions.
+    good = np.argwhere(scores >= scores.max() - 1e-3)
+    g, count = min(good, key=lambda at: (at[1], abs(shrinkages[at[0]] - DEFAULT_SHRINKAGE)))
+    return shrinkages[g], counts[count]
+
+
+def _score(projected: Array, classmates: Array) -> float:
+    """A smooth count of the held-out rows (the first ones) that are named rightly."""
+    n_held = len(classmates)
+    if projected.shape[1] == 1:  # a cosine is only a sign here
+        similarity = -np.sqrt(squared_distances(projected[:n_held], projected[n_held:]))
+        similarity /= projected[n_held:].std() or 1
+    else:
+        unit = projected / np.sqrt(squared_lengths(projected) + 1e-30)[:, None]
+        similarity = unit[:n_held] @ unit[n_held:].T
+    own = similarity.max(axis=1, where=classmates, initial=-np.inf)
+    np.putmask(similarity, classmates, -np.inf)
+    return float(np.tanh((own - similarity.max(axis=1)) / _MARGIN_SCALE).sum(dtype=float))
+
+
+def _inner_folds(points: Array, labels: Array) -> Iterator[tuple[Array, Array]]:
+    """Kept and held-out rows. Every class keeps a row; row order and label names play no part."""
+    lengths = squared_lengths(points)
+    order = np.argsort(lengths, kind="stable")
+    classes = [order[members] for members in class_members(labels[order])]
+    unlabelled = classes.pop(0) if labels.min() < 0 else order[:0]
+    classes.sort(key=lambda members: lengths[members[0]])
+    if sum(map(len, classes)) > _ENOUGH_ROWS:
+        classes = _fewer_rows(classes)
+    dealt = np.concatenate([order[:0], *(members for members in classes if len(members) > 1)])
+    alone = [members for members in classes if len(members) == 1]
+    always = np.concatenate([spread_sample(unlabelled, _ENOUGH_ROWS), *alone])
+    folds = np.arange(len(dealt)) % _FOLDS
+    for fold in range(min(_FOLDS, len(dealt))):
+        yield np.concatenate([dealt[folds != fold], always]), dealt[folds == fold]
+        if (folds <= fold).sum() >= _ENOUGH_HELD_OUT:
+            return
+
+
+def _fewer_rows(classes: list[Array]) -> list[Array]:
+    """Thin large classes, and leave some classes out where there are very many."""
+    quota = max(_ENOUGH_ROWS // len(classes), 2 * _FOLDS)
+    classes = [spread_sample(members, quota) for members in classes]
+    room = len(classes) * _ENOUGH_ROWS // sum(map(len, classes))
+    return [classes[i] for i in spread_sample(np.arange(len(classes)), max(2, room))]

@@ -1,0 +1,1 @@
+"""Subspace methods as scikit-learn transformers: one small class each, on one solver."""

@@ -1,0 +1,56 @@
+"""Semi-supervised discriminant analysis."""
+
+from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.eigenproblem import Problem
+from eigenlens.numerics.graphs import heat_graph
+from eigenlens.numerics.neighbours import nearest
+from eigenlens.numerics.scatter import balanced_sum, class_scatters, graph_scatter
+from eigenlens.numerics.span import Span
+from eigenlens.parameters import check_count, check_number
+from eigenlens.subspace.base import Shrinkage
+from eigenlens.subspace.lda import LDA
+
+
+class SDA(LDA):
+    """LDA that also keeps neighbours together: Sb p = lambda (Sw + a X'(D - W)X) p.
+
+    Sb and Sw are those of the labelled rows, and the graph W joins all rows. The label -1
+    (or None) marks a row without a label.
+
+    Parameters
+    ----------
+    n_components : int or None
+        At most, and by default, one fewer than the classes.
+    n_neighbors : int
+    weight : float
+        a, applied once both terms have equal trace. 0 leaves LDA on the labelled rows.
+    shrinkage : float or "auto"
+
+    Examples
+    --------
+    >>> from eigenlens import SDA
+    >>> X = [[0, 0], [0, 1], [0, 2], [5, 0], [5, 1], [5, 2]]
+    >>> SDA().fit(X, ["mill", -1, -1, -1, -1, "hall"]).classes_.tolist()
+    ['hall', 'mill']
+    """
+
+    labels = "some"
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        n_neighbors: int = 5,
+        weight: float = 1.0,
+        shrinkage: Shrinkage = "auto",
+    ) -> None:
+        super().__init__(n_components, shrinkage=shrinkage)
+        self.n_neighbors = n_neighbors
+        self.weight = weight
+
+    def _problem(self, span: Span, y: Array) -> Problem:
+        weight = check_number("weight", self.weight)
+        graph = heat_graph(nearest(span.points, check_count("n_neighbors", self.n_neighbors)))
+        between, within = class_scatters(span, y)
+        roughness = graph_scatter(span.points, graph)
+        return Problem(between, balanced_sum(span, within, roughness, weight))
