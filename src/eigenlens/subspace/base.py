@@ -76,15 +76,11 @@ class SubspaceMethod(Projector):
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn the directions from (n_samples, n_features), and labels if the method uses any."""
         rows = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
-        name = type(self).__name__
-        if self.max_rows is not None and len(rows) > self.max_rows:
-            raise DataError(
-                f"{name} takes at most {self.max_rows:,} rows, and X has {len(rows):,}; "
-                "fit it on a sample and transform the rest, or use LPP or NPE"
-            )
+        self.check_size(len(rows))
         labels = np.zeros(len(rows), int)
         if self.labels != "no":
-            self.classes_, labels = encode_labels(rows, y, name, self.labels == "some")
+            name, partial = type(self).__name__, self.labels == "some"
+            self.classes_, labels = encode_labels(rows, y, name, partial)
         span = Span(rows)
         shrinkage, count = self._settle(span, labels, self._counts(span, labels))
         problem = self._problem(span, labels).without_zeros(span)
@@ -100,6 +96,14 @@ class SubspaceMethod(Projector):
 
     def projection(self) -> Projection:
         return Projection(self.mean_, self.components_)
+
+    def check_size(self, n_rows: int) -> None:
+        """Refuse, before any work, more rows than the method can take."""
+        if self.max_rows is not None and n_rows > self.max_rows:
+            raise DataError(
+                f"{type(self).__name__} takes at most {self.max_rows:,} rows, and X has "
+                f"{n_rows:,}; fit it on a sample and transform the rest, or use LPP or NPE"
+            )
 
     def _counts(self, span: Span, y: Array) -> Sequence[int]:
         """The numbers of directions to choose among."""

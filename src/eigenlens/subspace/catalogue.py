@@ -1,0 +1,105 @@
+"""The one table of methods, which feeds the command line, the comparison, docs and tests."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import eigenlens
+from eigenlens.errors import ParameterError
+
+NO_PROJECTION = "none"
+KERNEL_PREFIX = "kernel-"
+
+
+@dataclass(frozen=True)
+class Method:
+    class_name: str
+    labels: str
+    numerator: str
+    denominator: str
+    source: str = "standard"
+
+    @property
+    def name(self) -> str:
+        return self.class_name.lower()
+
+
+METHODS = {
+    method.name: method
+    for method in [
+        Method("PCA", "no", "St", ""),
+        Method("MDS", "no", "St, or double-centred distances", ""),
+        Method("LDA", "yes", "Sb", "Sw"),
+        Method("MMC", "yes", "Sb - Sw", ""),
+        Method("LPP", "no", "X'DX", "S(neighbours)"),
+        Method("SLPP", "yes", "X'DX", "S(nearest classmates)"),
+        Method("NPE", "no", "St", "R(LLE weights)"),
+        Method("IsoProjection", "no", "X'TX, from geodesics", "St"),
+        Method("SDA", "some", "Sb", "Sw + a S(neighbours)"),
+        Method("DNE", "yes", "S(nearest others) - S(nearest classmates)", ""),
+        Method("SPP", "no", "St", "R(l1 codes)"),
+        Method("DLSP", "yes", "St", "R(classmate l1 codes) + a Sw", "reconstruction"),
+        Method("DSNPE", "yes", "w (Sb - Sw) - R(classmate l1 codes)", "St"),
+        Method(
+            "DSPP", "yes", "S(intruders) + Sb", "S(classmate l1 codes) + a Sw", "reconstruction"
+        ),
+        Method(
+            "ISFT",
+            "yes",
+            "S(other classes' circles) + a Sr",
+            "S(classmates' circles)",
+            "reconstruction",
+        ),
+    ]
+}
+
+
+def build_method(name: str, parameters: Mapping[str, Any] | None = None) -> Any:
+    """The estimator for a name such as "lda" or "kernel-lda"; None for "none"."""
+    parameters = dict(parameters or {})
+    key = name.strip().lower()
+    if key == NO_PROJECTION and not parameters:
+        return None
+    if key.removeprefix(KERNEL_PREFIX) not in METHODS:
+        raise ParameterError(
+            f"no method {name!r}{' with parameters' if parameters else ''}; choose from "
+            f"{', '.join(METHODS)}, each also as kernel-NAME, or none"
+        )
+    method = getattr(eigenlens, METHODS[key.removeprefix(KERNEL_PREFIX)].class_name)()
+    if key.startswith(KERNEL_PREFIX):
+        kernel = {own: parameters.pop(own) for own in ("gamma", "n_landmarks") if own in parameters}
+        return eigenlens.Kernelized(configured(method, name, parameters), **kernel)
+    return configured(method, name, parameters)
+
+
+def configured(estimator: Any, name: str, parameters: Mapping[str, Any]) -> Any:
+    known = estimator.get_params(deep=False)
+    if unknown := [key for key in parameters if key not in known]:
+        raise ParameterError(f"{name} has no parameter {unknown[0]!r}; it has {', '.join(known)}")
+    return estimator.set_params(**parameters)
+
+
+def describe_method(estimator: Any) -> tuple[str, dict[str, Any]] | None:
+    """The arguments with which ``build_method`` rebuilds one of ours; None for any other."""
+    if estimator is None:
+        return NO_PROJECTION, {}
+    parameters = estimator.get_params(deep=False)
+    if type(estimator) is eigenlens.Kernelized:
+        inner = describe_method(parameters.pop("method") or eigenlens.PCA())
+        return inner and (KERNEL_PREFIX + inner[0], inner[1] | parameters)
+    name = type(estimator).__name__.lower()
+    if name in METHODS and type(estimator) is getattr(eigenlens, METHODS[name].class_name):
+        return name, parameters
+    return None
+
+
+def table_row(estimator: Any) -> Method | None:
+    """The row for one of our estimators, or for the one inside a ``Kernelized``."""
+    described = describe_method(estimator)
+    return METHODS.get(described[0].removeprefix(KERNEL_PREFIX)) if described else None
+
+
+def takes_unlabelled(estimator: Any) -> bool:
+    """Whether it understands the label -1, or ignores labels altogether."""
+    row = table_row(estimator)
+    return row is not None and row.labels != "yes"

@@ -1,0 +1,101 @@
+"""A kernel form of any method."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils import get_tags
+from sklearn.utils.validation import validate_data
+
+from eigenlens.errors import DataError, ParameterError
+from eigenlens.numerics.arrays import blocks, spread_sample, squared_lengths
+from eigenlens.numerics.projection import Projection, gaussian_kernel
+from eigenlens.parameters import check_count, check_number
+from eigenlens.subspace.base import FLOATS, Projector, SubspaceMethod
+from eigenlens.subspace.pca import PCA
+
+
+class Kernelized(Projector):
+    """Put a Nystroem map of the Gaussian kernel exp(-gamma |x - y|^2) before a method.
+
+    This gives kernel PCA, kernel LDA and, through LPP, Laplacian eigenmaps for new points.
+
+    Parameters
+    ----------
+    method : an eigenlens method or None
+        None is PCA. Its parameters are reached as ``method__n_components`` and so on.
+    n_landmarks : int
+        With no more rows than this the kernel is exact. The cost grows with its cube.
+    gamma : float or None
+        By default 1 over the mean squared distance between rows.
+
+    Attributes
+    ----------
+    method_ : the fitted method
+    eigenvalues_ : ndarray of shape (n_components,)
+    gamma_ : float
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_circles
+    >>> from eigenlens import LDA, Kernelized
+    >>> X, y = make_circles(100, factor=0.3, noise=0.05, random_state=0)
+    >>> z = Kernelized(LDA()).fit_transform(X, y)[:, 0]
+    >>> bool(z[y == 0].max() < z[y == 1].min() or z[y == 1].max() < z[y == 0].min())
+    True
+    """
+
+    def __init__(
+        self,
+        method: SubspaceMethod | None = None,
+        *,
+        n_landmarks: int = 1000,
+        gamma: float | None = None,
+    ) -> None:
+        self.method = method
+        self.n_landmarks = n_landmarks
+        self.gamma = gamma
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Learn from (n_samples, n_features), and labels if the method uses any."""
+        method = PCA() if self.method is None else self.method
+        if not isinstance(method, SubspaceMethod) or get_tags(method).input_tags.pairwise:
+            raise ParameterError(f"method must be an eigenlens method on rows; got {method!r}")
+        rows = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
+        method.check_size(len(rows))
+        lengths = squared_lengths(rows - rows.mean(axis=0, dtype=float))
+        if (rows == rows[0]).all():
+            raise DataError("all rows of X are the same, so there is no direction to learn")
+        self.gamma_ = (
+            float(0.5 / lengths.mean())
+            if self.gamma is None
+            else check_number("gamma", self.gamma, strict=True)
+        )
+        # Picking by distance from the mean needs no seed and ignores the order of the rows.
+        order = np.argsort(lengths, kind="stable")
+        landmarks = rows[spread_sample(order, check_count("n_landmarks", self.n_landmarks, 2))]
+
+        spectrum, axes = np.linalg.eigh(gaussian_kernel(landmarks, landmarks, self.gamma_))
+        stable = spectrum > 1e-10 * spectrum[-1]
+        whitening = (axes[:, stable] / np.sqrt(spectrum[stable])) @ axes[:, stable].T
+        mapped, mean = np.empty((len(rows), len(landmarks))), np.zeros(len(landmarks))
+        for block in blocks(*mapped.shape):
+            kernel = gaussian_kernel(rows[block], landmarks, self.gamma_)
+            mapped[block] = kernel @ whitening
+            mean += kernel.sum(axis=0) / len(rows)
+
+        self.method_ = clone(method).fit(mapped, y)
+        self.eigenvalues_ = self.method_.eigenvalues_.astype(rows.dtype)
+        self.n_components_ = self.method_.n_components_
+        components = self.method_.components_ @ whitening
+        self._projection = Projection(mean, components, landmarks, self.gamma_)
+        return self
+
+    def projection(self) -> Projection:
+        return self._projection
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = getattr(self.method, "labels", "no") != "no"
+        return tags
