@@ -1,5 +1,7 @@
 """What a user can get wrong. Each message names the thing, the cause and the remedy."""
 
+import warnings
+
 
 class EigenlensError(Exception):
     """A mistake that the user can put right; the command line shows it as one line."""
@@ -23,3 +25,11 @@ class ModelError(EigenlensError, ValueError):
 
 class SetupError(EigenlensError, RuntimeError):
     """Something missing around the program: weights, an extra, a cluster."""
+
+
+class DataWarning(UserWarning):
+    """Part of the input was left out, and the rest was used."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=3)

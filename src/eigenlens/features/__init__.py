@@ -1,0 +1,1 @@
+"""Descriptors of photos, and the one loop that computes them."""

@@ -1,0 +1,1 @@
+"""Where photos and matrices come from: files, folders, manifests and a rendered street."""

@@ -1,0 +1,76 @@
+"""DATA and PHOTOS: whatever a user gives, as a list of entries."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from eigenlens.errors import DataError
+from eigenlens.sources.entry import Entry, clean_label
+from eigenlens.sources.folders import PHOTO_SUFFIXES, label_folders, photos_under
+from eigenlens.sources.manifest import read_manifest
+
+_MANIFEST_SUFFIXES = {".csv", ".tsv", ".txt"}
+
+
+def labelled_photos(photos: Any, labels: Any = None, groups: Any = None) -> list[Entry]:
+    """Photos with their labels; or, without ``labels``, a folder of label folders or a CSV."""
+    if labels is None:
+        if not isinstance(photos, str | os.PathLike) or groups is not None:
+            raise DataError("give a label for each photo, or the path of a folder or CSV")
+        return _read_data(Path(photos))
+    listed = listed_photos(photos)
+    labels = [labels] * len(listed) if isinstance(labels, str) else list(labels)
+    groups = [None] * len(listed) if groups is None else list(groups)
+    for kind, values in (("labels", labels), ("groups", groups)):
+        if len(values) != len(listed):
+            raise DataError(f"{len(listed)} photos have {len(values)} {kind}; give one for each")
+    return [
+        # A missing group is None, or pandas' NaN, which differs from itself.
+        Entry(
+            e.photo,
+            clean_label(label),
+            "" if group is None or group != group else str(group),
+            "",
+            e.origin,
+        )
+        for e, label, group in zip(listed, labels, groups, strict=True)
+    ]
+
+
+def listed_photos(photos: Any) -> list[Entry]:
+    """One photo or many. A folder, or a CSV with a ``path`` column, stands for all it holds."""
+    one_array = isinstance(photos, np.ndarray) and photos.ndim == 3 and photos.shape[2] in (3, 4)
+    if one_array or isinstance(photos, str | bytes | os.PathLike | Image.Image):
+        photos = [photos]
+    entries = []
+    for position, photo in enumerate(photos):
+        if isinstance(photo, Entry):
+            entries.append(photo)
+        elif not isinstance(photo, str | os.PathLike):
+            entries.append(Entry(photo, origin=f"photo {position}"))
+        elif os.path.isdir(photo):
+            if not (found := photos_under(Path(photo))):
+                raise DataError(f"{photo}: no photos found in this folder")
+            entries += [Entry(path, name=path.relative_to(photo).as_posix()) for path in found]
+        elif Path(photo).suffix.lower() == ".csv" and os.path.isfile(photo):
+            entries += read_manifest(Path(photo), labelled=False)
+        else:
+            entries.append(Entry(photo))
+    return entries
+
+
+def _read_data(path: Path) -> list[Entry]:
+    if path.is_dir():
+        return label_folders(path)
+    if not path.exists():
+        raise DataError(f"{path}: no such folder or file; check the path")
+    if path.suffix.lower() not in _MANIFEST_SUFFIXES:
+        kind = "one photo" if path.suffix.lower() in PHOTO_SUFFIXES else "not a CSV file"
+        raise DataError(
+            f"{path}: {kind}; give a folder with one folder for each label, "
+            "or a CSV with the columns path,label"
+        )
+    return read_manifest(path, labelled=True)

@@ -1,0 +1,181 @@
+"""The one place where a photo is opened and decoded."""
+
+import hashlib
+import io
+import os
+import stat
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from datetime import datetime
+from functools import cache
+from typing import IO, Any, TypeAlias
+
+import numpy as np
+from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
+
+from eigenlens.errors import EigenlensError, PhotoError
+from eigenlens.numerics.arrays import Array
+from eigenlens.sources.appearance import viewer_pixels
+
+Photo: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Array"
+Fit: TypeAlias = Callable[[int, int], tuple[int, int]]
+
+MAX_PIXELS = 250_000_000
+NO_MOMENT = -1
+# Only these decoders ever see a user's bytes; Pillow has others that start programs.
+_FORMATS = ("PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
+_LARGE_PIXELS = 25_000_000
+_one_large_photo = threading.Lock()
+
+
+def read_photo(photo: Photo, fit: Fit) -> tuple[Array, int]:
+    """The upright sRGB picture as uint8 (height, width, 3), and the moment it was taken.
+
+    ``fit`` maps a width and height to the size wanted, and must swap if they swap.
+    """
+    with _explained(), ExitStack() as stack:
+        image = _open(photo, stack)
+        size = fit(*image.size)
+        # A progressive JPEG holds all its coefficients, however small the result.
+        held = image.width * image.height if image.info.get("progressive") else 0
+        if image is not photo and image.format == "JPEG":
+            image.draft(None, size)
+        large = max(held, image.width * image.height) > _LARGE_PIXELS
+        with _one_large_photo if large else nullcontext():
+            try:
+                image.load()
+                exif = _exif(image)  # after loading, which has already turned a TIFF upright
+                return viewer_pixels(image, size, exif.get(ExifTags.Base.Orientation)), _moment(
+                    exif
+                )
+            finally:
+                stack.close()  # free the pixels before the next large photo starts
+
+
+def photo_digest(photo: Photo) -> str:
+    """SHA-256 of the file, or of the pixels of a picture in memory."""
+    with _explained(), ExitStack() as stack:
+        if isinstance(photo, Image.Image):
+            digest = hashlib.sha256(f"{photo.mode}{photo.size}{photo.getpalette()}".encode())
+            digest.update(photo.tobytes())
+        elif isinstance(photo, np.ndarray):
+            digest = hashlib.sha256(str(photo.shape).encode())
+            digest.update(np.ascontiguousarray(photo).data)
+        else:
+            digest = hashlib.file_digest(_stream(photo, stack), "sha256")  # type: ignore[call-overload]
+        return digest.hexdigest()
+
+
+def thumbnail_jpeg(photo: Photo, side: int) -> bytes:
+    """A small JPEG of the same shape, with none of the photo's metadata."""
+
+    def fit(width: int, height: int) -> tuple[int, int]:
+        scale = min(1, side / max(width, height))
+        return max(1, round(width * scale)), max(1, round(height * scale))
+
+    content = io.BytesIO()
+    Image.fromarray(read_photo(photo, fit)[0]).save(content, "JPEG", quality=82)
+    return content.getvalue()
+
+
+def _stream(photo: Any, stack: ExitStack) -> IO[bytes]:
+    if isinstance(photo, bytes):
+        return io.BytesIO(photo)
+    if not isinstance(photo, str | os.PathLike):
+        raise PhotoError(
+            f"a photo is a path, a PIL image or a uint8 RGB array, not {type(photo).__name__}"
+        )
+    if not stat.S_ISREG(os.stat(photo).st_mode):  # opening a pipe would wait for ever
+        raise PhotoError("not a file; give the path of a photo")
+    return stack.enter_context(open(photo, "rb"))
+
+
+def _open(photo: Photo, stack: ExitStack) -> Image.Image:
+    image: Image.Image
+    if isinstance(photo, Image.Image):
+        image = photo
+    elif isinstance(photo, np.ndarray):
+        if photo.dtype != np.uint8 or photo.ndim < 2 or photo.shape[2:] not in ((), (3,), (4,)):
+            raise PhotoError(
+                f"an array must be uint8 (height, width, 3), not {photo.dtype} {photo.shape}"
+            )
+        image = Image.fromarray(photo)
+    else:
+        stream = _stream(photo, stack)
+        start = stream.read(3)
+        stream.seek(0)
+        if not start:
+            raise PhotoError("the file is empty; copy it again")
+        if start == b"\xff\xd8\xff":
+            # Image.open would refuse a phone's 200 megapixels, which we decode at an eighth.
+            image = JpegImagePlugin.JpegImageFile(stream)
+        else:
+            image = Image.open(stream, formats=_other_formats())
+        stack.callback(image.close)
+    if image.width * image.height > MAX_PIXELS:
+        raise PhotoError(
+            f"{image.width} x {image.height} is past the limit of {MAX_PIXELS // 10**6} million "
+            "pixels; scale it down"
+        )
+    if not image.width * image.height:
+        raise PhotoError("the picture has no pixels")
+    return image
+
+
+@cache
+def _other_formats() -> tuple[str, ...]:
+    import pillow_heif
+
+    Image.init()
+    if "HEIF" not in Image.OPEN:
+        pillow_heif.register_heif_opener()
+    return _FORMATS
+
+
+def _exif(image: Image.Image) -> dict[int, Any]:
+    try:
+        exif = image.getexif()
+        tags = {ExifTags.Base.Orientation.value: exif.get(ExifTags.Base.Orientation)}
+    except Exception:  # viewers show a picture whose metadata is damaged
+        return {}
+    try:
+        return exif.get_ifd(ExifTags.IFD.Exif) | tags
+    except Exception:
+        return tags
+
+
+def _moment(exif: dict[int, Any]) -> int:
+    """A number shared by photos of the same half minute. It recurs, so it tells no date or hour."""
+    try:
+        taken = datetime.fromisoformat(
+            exif[ExifTags.Base.DateTimeOriginal][:19].replace(":", "", 2)
+        )
+        return int((taken - datetime.min).total_seconds()) // 30 % 251
+    except (KeyError, TypeError, ValueError):
+        return NO_MOMENT
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except EigenlensError:
+        raise
+    except UnidentifiedImageError:
+        raise PhotoError(
+            "not a picture, or a damaged one; use JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF"
+        ) from None
+    except Image.DecompressionBombError:
+        allowed = 2 * int(Image.MAX_IMAGE_PIXELS or 0)
+        raise PhotoError(
+            f"past the limit of {MAX_PIXELS // 10**6} million pixels; scale it down"
+            if allowed >= MAX_PIXELS
+            else f"past Pillow's limit of {allowed // 10**6} million pixels; scale it down, or "
+            f"raise PIL.Image.MAX_IMAGE_PIXELS (our own limit is {MAX_PIXELS // 10**6} million)"
+        ) from None
+    except Exception as error:  # decoders raise many types on damaged files
+        if isinstance(error, OSError) and error.strerror:
+            raise PhotoError(f"{error.strerror.lower()}; check the path") from None
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise PhotoError(f"truncated or damaged ({cause}); copy it again") from None
