@@ -61,7 +61,11 @@ def l1(X, allowed=None, positive=False, penalty=0.05):
         most = pull.max() if positive else abs(pull).max()
         if most > 0:
             lasso = Lasso(
-                penalty * most / d, fit_intercept=False, positive=positive, tol=1e-12, max_iter=10**6
+                penalty * most / d,
+                fit_intercept=False,
+                positive=positive,
+                tol=1e-12,
+                max_iter=10**6,
             )
             S[i, others] = lasso.fit(U[others].T, U[i]).coef_ * lengths[i] / lengths[others]
     return S

@@ -36,5 +36,6 @@ def test_invariance_to_scale_shift_and_row_order(name, data, scale, shift, seed)
     X, y = data
     moved, order = (X + shift) * scale, np.random.default_rng(seed).permutation(len(X))
     assert_same_shape(
-        make(name, 2).fit(moved[order], y[order]).transform(moved), make(name, 2).fit_transform(X, y)
+        make(name, 2).fit(moved[order], y[order]).transform(moved),
+        make(name, 2).fit_transform(X, y),
     )

@@ -1,6 +1,6 @@
 """A fitted map as plain arrays: what ``transform`` applies and what a model file keeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,3 +29,6 @@ class Projection:
                 part = gaussian_kernel(part, self.landmarks, self.gamma)
             projected[rows] = (part - self.mean) @ self.components.T
         return projected
+
+    def leading(self, count: int) -> "Projection":
+        return replace(self, components=self.components[:count])

@@ -3,18 +3,18 @@
 import numpy as np
 from scipy import sparse
 
-from eigenlens.numerics.arrays import Array, blocks, squared_distances, squared_lengths
-from eigenlens.numerics.eigenproblem import Factored
+from eigenlens.numerics.arrays import Array, blocks, squared_distances, squared_lengths, unit_rows
+from eigenlens.numerics.eigenproblem import Factored, top_eigenpairs
 from eigenlens.numerics.span import Span
+from eigenlens.numerics.whitening import Whitening
 
 
 def _class_means(points: Array, labels: Array) -> tuple[Array, Array]:
     """Means and sizes of classes 0, 1, ...; rows labelled -1 belong to none."""
     rows = np.flatnonzero(labels >= 0)
     sizes = np.bincount(labels[rows])
-    averaging = sparse.csr_array(
-        (1 / sizes[labels[rows]], (labels[rows], rows)), shape=(len(sizes), len(points))
-    )
+    shares = (1 / sizes[labels[rows]]).astype(points.dtype)
+    averaging = sparse.csr_array((shares, (labels[rows], rows)), shape=(len(sizes), len(points)))
     return averaging @ points, sizes
 
 
@@ -83,3 +83,24 @@ def intruder_scatter(points: Array, labels: Array, radii: Array) -> Array:
         edges = (near & (labels[rows, None] != labels)).astype(float)
         total += points[rows].T @ (edges.sum(axis=1)[:, None] * points[rows] - edges @ points)
     return (total + total.T) / 2
+
+
+def within_whitening(X: Array, labels: Array, shrinkage: float, most: int = 256) -> Whitening:
+    """The whitening by shrunk Sw, over its ``most`` strongest directions."""
+    means = _class_means(X, labels)[0]
+    # Every class has the same say in the centre. Centred on itself, a lone one would vanish.
+    mean = means.mean(axis=0) * (len(means) > 1)
+    deviations = means[labels]
+    deviations -= X
+    variation = float(squared_lengths(deviations).sum())
+    if variation <= 1e-10 * float(squared_lengths(X).sum()):
+        return Whitening(mean, np.zeros((0, X.shape[1]), X.dtype))
+    wide = len(X) < X.shape[1]
+    gram = deviations @ deviations.T if wide else deviations.T @ deviations
+    values, axes = top_eigenpairs(gram, min(most, len(gram)))
+    real = values > 1e-5 * values[0]
+    values, axes = values[real], axes[:, real].T
+    if wide:
+        axes = unit_rows(axes @ deviations)
+    floor = shrinkage / (1 - shrinkage) * variation / X.shape[1]
+    return Whitening(mean, axes * np.sqrt(1 - np.sqrt(floor / (values + floor)))[:, None])

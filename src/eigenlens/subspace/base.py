@@ -63,7 +63,7 @@ class SubspaceMethod(Projector):
         For a method that takes labels.
     """
 
-    labels: ClassVar[Literal["no", "some", "yes"]] = "no"
+    labels: ClassVar[str] = "no"  # or "yes", or "some", where -1 marks a row without one
     max_rows: ClassVar[int | None] = None
 
     def __init__(self, n_components: int | None = None) -> None:

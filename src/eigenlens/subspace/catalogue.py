@@ -1,5 +1,6 @@
 """The one table of methods, which feeds the command line, the comparison, docs and tests."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -54,19 +55,33 @@ METHODS = {
 }
 
 
+def parse_method(text: str) -> tuple[str, dict[str, Any]]:
+    """Split "isft:n_components=30:distance=euclidean" into a name and its parameters."""
+    name, *settings = text.split(":")
+    parameters = {}
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise ParameterError(f"{text}: write a parameter as in lda:shrinkage=0.5")
+        try:
+            parameters[key] = json.loads(value.lower().replace("none", "null"))
+        except ValueError:
+            parameters[key] = value
+    return name.strip().lower(), parameters
+
+
 def build_method(name: str, parameters: Mapping[str, Any] | None = None) -> Any:
     """The estimator for a name such as "lda" or "kernel-lda"; None for "none"."""
     parameters = dict(parameters or {})
-    key = name.strip().lower()
-    if key == NO_PROJECTION and not parameters:
+    if name == NO_PROJECTION and not parameters:
         return None
-    if key.removeprefix(KERNEL_PREFIX) not in METHODS:
+    if name.removeprefix(KERNEL_PREFIX) not in METHODS:
         raise ParameterError(
             f"no method {name!r}{' with parameters' if parameters else ''}; choose from "
             f"{', '.join(METHODS)}, each also as kernel-NAME, or none"
         )
-    method = getattr(eigenlens, METHODS[key.removeprefix(KERNEL_PREFIX)].class_name)()
-    if key.startswith(KERNEL_PREFIX):
+    method = getattr(eigenlens, METHODS[name.removeprefix(KERNEL_PREFIX)].class_name)()
+    if name.startswith(KERNEL_PREFIX):
         kernel = {own: parameters.pop(own) for own in ("gamma", "n_landmarks") if own in parameters}
         return eigenlens.Kernelized(configured(method, name, parameters), **kernel)
     return configured(method, name, parameters)

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from eigenlens.errors import ParameterError
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.circles import (
     circle_neighbours,
@@ -108,6 +109,8 @@ class ISFT(RatioMethod):
             within, between = circle_neighbours(X, y, self.circles_, k_within, k_between)
         separation = graph_scatter(X, binary_graph(between))
         self.representatives_ = chosen = np.empty(0, int)
+        if self.use_representatives not in (True, False):
+            raise ParameterError("use_representatives must be True or False")
         if self.use_representatives:
             self.representatives_ = chosen = representatives(X, y)
             spread = between_scatter(X[chosen], y[chosen]).dense()

@@ -1,0 +1,1 @@
+"""From labelled descriptors to names: the gallery, the rule for "unknown", the model file."""
