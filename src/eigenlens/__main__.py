@@ -1,0 +1,6 @@
+"""``python -m eigenlens``."""
+
+from eigenlens.cli.main import main
+
+if __name__ == "__main__":
+    main()

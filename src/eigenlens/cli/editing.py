@@ -1,0 +1,125 @@
+"""The commands that write a model: train, add, remove and rename."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from eigenlens.cli import options
+from eigenlens.cli.summaries import contents, show_advice, show_model
+from eigenlens.cli.terminal import say
+from eigenlens.subspace.catalogue import METHODS, build_method, parse_method
+from eigenlens.text import counted
+
+
+def train(
+    data: options.Data,
+    output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The file to write.")],
+    features: options.Features = options.FeatureName.dinov2,
+    method: Annotated[
+        str,
+        Option(
+            help=f"auto, none, {', '.join(METHODS)}, or kernel-NAME. Add parameters as in "
+            "lda:shrinkage=0.5."
+        ),
+    ] = "auto",
+    unlabelled: options.Unlabelled = None,
+    threshold: options.Threshold = None,
+    seed: Annotated[int, Option(min=0, help="Deals the folds of the cross-validation.")] = 0,
+    force: Annotated[bool, Option("--force", help="Replace an existing file.")] = False,
+    weights: options.Weights = None,
+    scheduler: options.Scheduler = None,
+    no_cache: options.NoCache = False,
+) -> None:
+    """Learn to name the photos in DATA."""
+    from eigenlens.recognition.saving import check_destination, locked
+
+    check_destination(output, overwrite=force)
+    from eigenlens.recognition.recognizer import Recognizer
+
+    if method.lower() != "auto":
+        with options.as_usage("--method"):
+            build_method(*parse_method(method))
+    chosen = options.chosen_features(features, weights)
+    recognizer = Recognizer(chosen, method, threshold=threshold, seed=seed)
+    with options.photo_runner(scheduler, no_cache, then="Learning") as runner:
+        recognizer.fit(data, unlabelled=unlabelled or None, runner=runner)
+    with locked(output):
+        check_destination(output, overwrite=force)  # the file may have appeared meanwhile
+        recognizer.save(output)
+    say(f"Wrote {output}: {contents(recognizer.model)}.")
+    show_model(recognizer.model)
+    show_advice(recognizer.model)
+
+
+def add(
+    model: options.ModelFile,
+    data: Annotated[
+        Path | None, Argument(metavar="DATA", help="Label folders or a CSV, as for train.")
+    ] = None,
+    relabel: Annotated[
+        bool, Option("--relabel", help="Give photos that the model has their label in DATA.")
+    ] = False,
+    unlabelled: options.Unlabelled = None,
+    weights: options.Weights = None,
+    scheduler: options.Scheduler = None,
+    no_cache: options.NoCache = False,
+) -> None:
+    """Add photos or labels to a model, without the old photos."""
+    if data is None and not unlabelled:
+        raise typer.BadParameter("give DATA, --unlabelled PHOTOS, or both")
+    from eigenlens.recognition.recognizer import Recognizer
+
+    with Recognizer.editing(model, weights=weights) as recognizer:
+        before = {record.digest: record.label for record in recognizer.model.gallery.records}
+        with options.photo_runner(scheduler, no_cache, then="Learning") as runner:
+            recognizer.add(data, unlabelled=unlabelled or None, relabel=relabel, runner=runner)
+    records = recognizer.model.gallery.records
+    relabelled = sum(before.get(record.digest, record.label) != record.label for record in records)
+    added = len(records) - len(before)
+    also = f" and relabelled {relabelled:,}" if relabelled else ""
+    say(f"Added {counted(added, 'photo')}{also}. {model} has {contents(recognizer.model)}.")
+    if added or relabelled:
+        show_model(recognizer.model)
+        show_advice(recognizer.model)
+
+
+def remove(
+    model: options.ModelFile,
+    label: Annotated[str | None, Argument(metavar="[LABEL]", help="The label to forget.")] = None,
+    photo: Annotated[
+        str | None, Option(metavar="NAME", help="Forget only this photo; info --photos lists them.")
+    ] = None,
+) -> None:
+    """Forget a label or one photo, and keep the previous model as MODEL.bak."""
+    if label is None and photo is None:
+        raise typer.BadParameter("give a LABEL, --photo NAME, or both")
+    from eigenlens.recognition.recognizer import Recognizer
+    from eigenlens.recognition.saving import backup_path
+
+    with Recognizer.editing(model, backup=True) as recognizer:
+        before = len(recognizer.model.gallery.records)
+        removed = before - len(recognizer.remove(label, photo=photo).model.gallery.records)
+    say(f"Removed {counted(removed, 'photo')}. {model} has {contents(recognizer.model)}.")
+    say(f"The previous model is {backup_path(model)}.")
+
+
+def rename(
+    model: options.ModelFile,
+    old: Annotated[str, Argument(metavar="OLD", help="A label of the model.")],
+    new: Annotated[str, Argument(metavar="NEW", help="Its new name.")],
+) -> None:
+    """Rename a label. If NEW is in use, merge the two and keep MODEL.bak."""
+    from eigenlens.recognition.recognizer import Recognizer
+    from eigenlens.recognition.saving import backup_path, locked, save_model
+
+    Recognizer.load(model)  # explains a wrong path before a lock file appears
+    with locked(model):
+        recognizer = Recognizer.load(model)
+        merged = len(recognizer.classes_) > len(recognizer.rename(old, new).classes_)
+        save_model(recognizer.model, model, backup=merged)
+    if merged:
+        say(f"Merged {old} into {new}. The previous model is {backup_path(model)}.")
+    else:
+        say(f"Renamed {old} to {new}.")

@@ -1,0 +1,138 @@
+"""The commands that read a model: identify, evaluate and info."""
+
+import csv
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from eigenlens.cli import options
+from eigenlens.cli.summaries import contents, show_advice, show_evaluation, show_model
+from eigenlens.cli.terminal import say, show_table, write_utf8
+from eigenlens.text import printable, spreadsheet_cell
+
+if TYPE_CHECKING:
+    from eigenlens.recognition.model import Identification
+
+
+def identify(
+    model: options.ModelFile,
+    photos: Annotated[
+        list[str], Argument(metavar="PHOTOS...", help="Files, folders, or CSVs with a path column.")
+    ],
+    top: Annotated[int, Option(min=1, metavar="K", help="Candidates for each photo.")] = 3,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+    threshold: options.Threshold = None,
+    weights: options.Weights = None,
+    scheduler: options.Scheduler = None,
+    no_cache: options.NoCache = False,
+) -> None:
+    """Name each photo, or call it unknown."""
+    options.one_format(json=as_json, csv=as_csv)
+    from eigenlens.recognition.loading import load_model
+    from eigenlens.sources.collection import listed_photos
+
+    loaded = load_model(model, weights, threshold)
+    entries, failed = listed_photos(photos), False
+    show = _csv_printer() if as_csv else _print_json if as_json else _print_line
+    # Lines that arrive on the terminal are their own sign of progress.
+    with options.photo_runner(scheduler, no_cache, not sys.stdout.isatty()) as runner:
+        for entry, answer in zip(entries, loaded.identify(entries, top, runner), strict=True):
+            if answer.error and not as_json:
+                print(printable(f"error: {entry}: {answer.error}"), file=sys.stderr)
+            show(answer)
+            failed |= answer.error is not None
+    raise typer.Exit(int(failed))
+
+
+def evaluate(
+    model: options.ModelFile,
+    data: options.Data,
+    as_json: options.Json = False,
+    threshold: options.Threshold = None,
+    weights: options.Weights = None,
+    scheduler: options.Scheduler = None,
+    no_cache: options.NoCache = False,
+) -> None:
+    """Measure a model on labelled photos that it has not seen."""
+    from eigenlens.evaluation import scoring
+    from eigenlens.recognition.loading import load_model
+    from eigenlens.sources.collection import labelled_photos
+
+    loaded = load_model(model, weights, threshold)
+    with options.photo_runner(scheduler, no_cache) as runner:
+        found = scoring.evaluate(loaded, labelled_photos(data), runner)
+    if as_json:
+        print(json.dumps(found))
+    else:
+        show_evaluation(found)
+
+
+def info(
+    model: options.ModelFile,
+    photos: Annotated[bool, Option("--photos", help="List every photo.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Show what a model holds."""
+    from eigenlens.recognition.loading import load_model
+
+    loaded = load_model(model)
+    gallery = loaded.gallery
+    sizes = dict(zip(map(str, gallery.classes), gallery.sizes.tolist(), strict=True))
+    listed = sorted((r.name, "" if r.label is None else str(r.label)) for r in gallery.records)
+    if as_json:
+        facts = {"features": loaded.features.settings(), **loaded.recipe._asdict()}
+        facts |= {"threshold": loaded.threshold, "labels": sizes, "review": asdict(loaded.review)}
+        print(json.dumps(facts | ({"photos": listed} if photos else {})))
+        return
+    say(f"{model}: {contents(loaded)}.")
+    show_model(loaded)
+    say()
+    if photos:
+        show_table(["Photo", "Label"], listed)
+    else:
+        show_table(["Label", "Photos"], sizes.items())
+    show_advice(loaded)
+
+
+def _print_json(answer: "Identification") -> None:
+    print(json.dumps(answer.as_dict()))
+
+
+def _print_line(answer: "Identification") -> None:
+    if answer.error:
+        return
+    names = [str(candidate.label) for candidate in answer.candidates]
+    if answer.label is None:
+        say(f"{answer.photo}: (unknown)  nearest: {', '.join(names)}")
+    else:
+        rest = f"  then: {', '.join(names[1:])}" if names[1:] else ""
+        say(f"{answer.photo}: {answer.label} ({answer.confidence:.0%}){rest}")
+
+
+def _csv_printer() -> Callable[["Identification"], None]:
+    write_utf8()
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["path", "label", "confidence", "best_guess", "nearest_photo", "error"])
+    escape = printable if sys.stdout.isatty() else str
+
+    def write(answer: "Identification") -> None:
+        cells = [
+            answer.photo,
+            "" if answer.label is None else answer.label,
+            "",
+            "",
+            "",
+            answer.error or "",
+        ]
+        if answer.candidates:
+            best = answer.candidates[0]
+            cells[2:5] = f"{answer.confidence:.4f}", best.label, best.nearest_photo
+        writer.writerow(spreadsheet_cell(escape(cell)) for cell in cells)
+
+    return write

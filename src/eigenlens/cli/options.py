@@ -1,0 +1,108 @@
+"""Arguments that several commands share, and what they set up."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from eigenlens.cli.terminal import progress_bar
+from eigenlens.errors import ParameterError
+
+if TYPE_CHECKING:
+    from eigenlens.features.describe import Runner
+
+
+class FeatureName(StrEnum):
+    dinov2 = "dinov2"
+    gist = "gist"
+    pixels = "pixels"
+
+
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file written by train.")]
+Data = Annotated[
+    Path,
+    Argument(metavar="DATA", help="A folder with one folder for each label, or a path,label CSV."),
+]
+Features = Annotated[
+    FeatureName,
+    Option(
+        case_sensitive=False,
+        help="dinov2 is the most accurate; gist is the paper's, and needs no download; pixels "
+        "suits aligned faces and objects.",
+    ),
+]
+Unlabelled = Annotated[
+    list[Path] | None,
+    Option(metavar="PHOTOS", help="Photos without labels: a file, folder or CSV. May be repeated."),
+]
+Threshold = Annotated[
+    float | None,
+    Option(
+        min=-1,
+        max=1,
+        help="The familiarity under which a photo is unknown, in place of the model's own (see "
+        "info). Higher is stricter, and -1 names every photo.",
+    ),
+]
+Weights = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="A folder with DINOv2's model.safetensors, to avoid the download."),
+]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Describe the photos on this Dask cluster."),
+]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor keep cached descriptors.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
+
+
+def one_format(**chosen: bool) -> None:
+    if sum(chosen.values()) > 1:
+        raise typer.BadParameter(f"give only one of {', '.join('--' + name for name in chosen)}")
+
+
+@contextmanager
+def as_usage(option: str) -> Iterator[None]:
+    """A wrong name or parameter in an option is wrong usage, with its own exit status."""
+    try:
+        yield
+    except ParameterError as error:
+        raise typer.BadParameter(str(error), param_hint=option) from None
+
+
+def chosen_features(name: FeatureName, weights: Path | None) -> Any:
+    from eigenlens.features.transformers import DinoV2
+
+    return DinoV2(weights) if name is FeatureName.dinov2 else name.value
+
+
+def allow_large_photos() -> None:
+    """Raise Pillow's limit to ours. It is process-wide, so only the command line does that."""
+    from PIL import Image
+
+    from eigenlens.sources.photo import MAX_PIXELS
+
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns at this, and refuses at twice this
+    warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+
+
+@contextmanager
+def photo_runner(
+    scheduler: str | None, no_cache: bool, show_progress: bool = True, then: str = ""
+) -> Iterator["Runner"]:
+    from eigenlens.features.cluster import on_cluster
+    from eigenlens.features.describe import Runner
+
+    allow_large_photos()
+    with ExitStack() as stack:
+        bar = (
+            stack.enter_context(progress_bar("Describing photos", then)) if show_progress else None
+        )
+        runner = Runner(cache=not no_cache, progress=bar)
+        yield stack.enter_context(on_cluster(scheduler, runner)) if scheduler else runner

@@ -1,0 +1,130 @@
+"""What the commands say about a model, an evaluation and a comparison."""
+
+from statistics import median_low
+from typing import TYPE_CHECKING, Any
+
+from eigenlens.cli.terminal import say, show_table
+from eigenlens.text import counted
+
+if TYPE_CHECKING:
+    from eigenlens.evaluation.results import Comparison
+    from eigenlens.recognition.model import Model
+
+_SHOWN = 10
+
+
+def contents(model: "Model") -> str:
+    labelled = int(model.gallery.sizes.sum())
+    unlabelled = len(model.gallery.records) - labelled
+    text = f"{counted(labelled, 'photo')} with {counted(len(model.gallery.classes), 'label')}"
+    return text + (f", and {unlabelled:,} unlabelled" if unlabelled else "")
+
+
+def show_model(model: "Model") -> None:
+    recipe, review = model.recipe, model.review
+    method = recipe.fitted_method
+    if recipe.method != method:
+        method = f"{recipe.method} ({method})"
+    if is_reconstruction(recipe.fitted_method):
+        method += " (a reconstruction, not the authors' algorithm)"
+    shrinkage = "" if recipe.shrinkage is None else f", shrinkage {recipe.shrinkage:g}"
+    say(f"Features: {model.features.name}. Method: {method}{shrinkage}.")
+    whose = "the model's own" if recipe.threshold is None else "yours"
+    say(f"Threshold for unknown: {model.threshold:.3f} ({whose}).")
+    if review.accuracy is None:
+        say("No accuracy estimate: that needs two labels, and photos that are not near-copies.")
+        return
+    say(
+        f"Cross-validated accuracy: {review.accuracy:.1%} on {counted(review.held_out, 'photo')}, "
+        f"against {review.baseline_accuracy:.1%} with no projection."
+    )
+    say("That holds for photos like these; to test another day or camera, use evaluate.")
+
+
+def is_reconstruction(name: str) -> bool:
+    from eigenlens.subspace.catalogue import KERNEL_PREFIX, METHODS
+
+    row = METHODS.get(name.removeprefix(KERNEL_PREFIX))
+    return row is not None and row.source == "reconstruction"
+
+
+def show_advice(model: "Model") -> None:
+    from eigenlens.recognition.review import ENOUGH_PHOTOS
+
+    review = model.review
+    sections = {
+        f"Too few photos (aim for {ENOUGH_PHOTOS}; near-copies and bursts count as one):": [
+            f"{label}: {count}"
+            for label, count in sorted(review.few_photos, key=lambda few: few[1])
+        ],
+        "Most confused (add photos that show how they differ):": [
+            f"{first} and {second}: {counted(count, 'photo')}"
+            for first, second, count in review.confused
+        ],
+        "Possibly mislabelled (fix with add --relabel, or remove --photo):": [
+            f"{name}: labelled {label}, but looks like {guess}"
+            for name, label, guess in review.suspects
+        ],
+    }
+    for title, lines in sections.items():
+        _show_list(title, lines)
+    if not any(sections.values()):
+        say("Found nothing to fix in the photos.")
+
+
+def show_evaluation(found: dict[str, Any]) -> None:
+    if photos := found["photos"]:
+        accuracy, kept = found["accuracy"], found["kept"]
+        say(f"Accuracy {accuracy:.1%} (error {found['error']:.1%}) on {counted(photos, 'photo')}.")
+        say(f"Kept {kept:,} of them ({kept / photos:.1%}), and called {photos - kept:,} unknown.")
+    if strangers := found["strangers"]:
+        say(
+            f"Rejected {found['rejected']:,} of {counted(strangers, 'photo')} "
+            f"({found['rejected'] / strangers:.1%}) with labels that the model lacks."
+        )
+    if found["trained_on"]:
+        say(f"Left out {counted(found['trained_on'], 'photo')} that the model was trained on.")
+    if found["skipped"]:
+        say(f"Skipped {counted(found['skipped'], 'photo')}: unreadable, repeated or in conflict.")
+    if photos:
+        say()
+        rows = [(k, v["photos"], f"{v['accuracy']:.1%}") for k, v in found["per_label"].items()]
+        show_table(["Label", "Photos", "Accuracy"], rows)
+    _show_list(
+        "Worst confusions:",
+        [f"{c['label']} taken for {c['taken_for']}: {c['photos']}" for c in found["confusions"]],
+    )
+
+
+def show_comparison(comparison: "Comparison") -> None:
+    from eigenlens.evaluation.tables import RECONSTRUCTION_NOTE
+
+    for sentence in comparison.protocol["summary"]:
+        say(sentence)
+    say()
+    rows = [
+        (
+            result.title + "*" * result.reconstruction,
+            f"{100 * result.error:.1f}",
+            f"{100 * result.spread:.1f}" if len(result.errors) > 1 else "-",
+            median_low(result.dimensions),
+            f"{result.fit_seconds:.3f}",
+        )
+        for result in comparison.finished
+    ]
+    show_table(["Method", "Error %", "Spread", "Dimensions", "Fit (s)"], rows)
+    for result in comparison.methods:
+        if result.failure:
+            say(f"{result.title}{'*' * result.reconstruction} failed: {result.failure}")
+    if any(result.reconstruction for result in comparison.methods):
+        say(f"* {RECONSTRUCTION_NOTE}")
+
+
+def _show_list(title: str, lines: list[str]) -> None:
+    if lines:
+        say()
+        say(title)
+        for line in lines[:_SHOWN]:
+            say(f"  {line}")
+        if len(lines) > _SHOWN:
+            say(f"  and {len(lines) - _SHOWN:,} more")

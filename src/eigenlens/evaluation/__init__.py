@@ -1,0 +1,1 @@
+"""Scoring a model, comparing methods, and showing the results."""

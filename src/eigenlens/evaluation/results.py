@@ -1,0 +1,102 @@
+"""What a comparison found."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from eigenlens.evaluation import tables
+from eigenlens.evaluation.protocol import Split
+from eigenlens.numerics.arrays import Array
+
+
+@dataclass
+class MethodResult:
+    """One method's results, split by split. Errors are shares from 0 to 1."""
+
+    name: str
+    title: str
+    reconstruction: bool
+    failure: str | None = None
+    errors: list[float] = field(default_factory=list)
+    fit_times: list[float] = field(default_factory=list)
+    dimensions: list[int] = field(default_factory=list)
+    curves: list[dict[int, float]] = field(default_factory=list, repr=False)
+    nearest: list[Array] = field(default_factory=list, repr=False)  # a training row a test row
+    view: Array | None = field(default=None, repr=False)  # the first split's test rows, in 2-D
+
+    @property
+    def error(self) -> float:
+        return float(np.mean(self.errors))
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation over splits."""
+        return float(np.std(self.errors, ddof=1)) if len(self.errors) > 1 else 0.0
+
+    @property
+    def fit_seconds(self) -> float:
+        return float(np.mean(self.fit_times))
+
+    @property
+    def error_by_dimension(self) -> dict[int, float]:
+        """The mean error of the leading directions, as far as every split reaches."""
+        shared = sorted(set.intersection(*map(set, self.curves)))
+        return {k: float(np.mean([curve[k] for curve in self.curves])) for k in shared}
+
+    @property
+    def marked_title(self) -> str:
+        return self.title + ("†" if self.reconstruction else "")
+
+    def as_dict(self) -> dict[str, Any]:
+        head = {"method": self.name, "reconstruction": self.reconstruction, "failure": self.failure}
+        if self.failure:
+            return head
+        return head | {
+            "error": self.error,
+            "spread": self.spread,
+            "errors": self.errors,
+            "dimensions": self.dimensions,
+            "fit_seconds": self.fit_seconds,
+            "error_by_dimension": self.error_by_dimension,
+        }
+
+
+@dataclass
+class Comparison:
+    """``comparison["lda"]`` is one method's result, and ``methods`` ranks them all."""
+
+    methods: list[MethodResult]
+    protocol: dict[str, Any]
+    classes: list[str] = field(repr=False)
+    y: Array = field(repr=False)
+    splits: list[Split] = field(repr=False)
+    photos: list[Any] | None = field(repr=False)
+
+    def __getitem__(self, name: str) -> MethodResult:
+        return {result.name: result for result in self.methods}[name]
+
+    @property
+    def finished(self) -> list[MethodResult]:
+        return [result for result in self.methods if not result.failure]
+
+    def outcomes(self, name: str | None = None) -> tuple[Array, Array]:
+        """Every test row of every split, and the training row that a method found nearest."""
+        result = self.methods[0] if name is None else self[name]
+        return np.concatenate([split.test for split in self.splits]), np.concatenate(result.nearest)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"protocol": self.protocol, "methods": [r.as_dict() for r in self.methods]}
+
+    def to_csv(self) -> str:
+        return tables.as_csv(self)
+
+    def to_latex(self) -> str:
+        return tables.as_latex(self)
+
+    def write_report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML file that opens offline."""
+        from eigenlens.evaluation.report import write_report
+
+        write_report(self, path)

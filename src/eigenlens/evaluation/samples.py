@@ -1,0 +1,112 @@
+"""The rows of a comparison, from arrays, a matrix file or photos described once."""
+
+import hashlib
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenlens.errors import DataError
+from eigenlens.features.describe import Runner, describe_readable
+from eigenlens.features.transformers import resolve_features
+from eigenlens.numerics.arrays import UNLABELLED, Array
+from eigenlens.numerics.splits import merge_groups
+from eigenlens.recognition.gallery import Gallery
+from eigenlens.recognition.validation import related_photos
+from eigenlens.sources.collection import labelled_photos, listed_photos
+from eigenlens.sources.entry import clean_label
+from eigenlens.sources.matrices import MATRIX_SUFFIXES, read_matrix
+
+
+@dataclass(frozen=True)
+class Samples:
+    X: Array
+    labels: list[str | None]
+    groups: Array
+    photos: list[Any] | None = None  # the source of each row
+    features: str | None = None
+
+    def numbered(self) -> tuple[list[str], Array]:
+        """The classes, with numbers in their natural order, and each row's place among them."""
+        names = {label for label in self.labels if label is not None}
+        classes = sorted(names, key=lambda name: name.zfill(20) if name.isdigit() else name)
+        place = {name: number for number, name in enumerate(classes)}
+        return classes, np.array([UNLABELLED if n is None else place[n] for n in self.labels])
+
+    def followed_by(self, other: "Samples") -> "Samples":
+        if other.X.shape[1] != self.X.shape[1]:
+            raise DataError(
+                f"one set has {self.X.shape[1]} columns, and another {other.X.shape[1]}"
+            )
+        return replace(
+            self,
+            X=np.vstack([self.X, other.X]),
+            labels=self.labels + other.labels,
+            groups=np.append(self.groups, other.groups + self.groups.max() + 1),
+            photos=self.photos + other.photos if self.photos and other.photos else None,
+        )
+
+
+def row_identities(X: Array) -> Array:
+    """A number for each row, shared by its exact copies."""
+    digests = [hashlib.sha256(row + 0.0).digest() for row in np.ascontiguousarray(X)]
+    return np.unique(digests, return_inverse=True)[1]
+
+
+def gather(
+    data: Any, y: Any, groups: Any, features: Any, runner: Runner | None, labelled: bool = True
+) -> Samples:
+    if isinstance(data, str | os.PathLike):
+        if Path(data).suffix.lower() in MATRIX_SUFFIXES:
+            X, y, stored_groups = read_matrix(Path(data))
+            return _from_rows(
+                X, y if labelled else None, stored_groups if groups is None else groups
+            )
+    elif _is_matrix(data):
+        if labelled and y is None:
+            raise DataError("give y, with a label for each row")
+        return _from_rows(np.asarray(data), y, groups)
+    entries = labelled_photos(data, y, groups) if labelled else listed_photos(data)
+    extractor = resolve_features(features)
+    described = list(describe_readable(extractor, entries, runner))
+    name = getattr(extractor, "name", type(extractor).__name__)
+    if not labelled:
+        rows = np.array([description.views[0] for _, description in described])
+        return replace(_from_rows(rows, None, None), photos=[e.photo for e, _ in described])
+    gallery = Gallery.empty().with_photos(described)
+    place = {record.digest: row for row, record in enumerate(gallery.records)}
+    kept = [(entry, place[found.digest]) for entry, found in described if found.digest in place]
+    # Rows stay in the order given, copies too, because given splits refer to that order.
+    order = np.array([row for _, row in kept])
+    return Samples(
+        gallery.descriptors[order],
+        [str(entry.label) for entry, _ in kept],
+        related_photos(gallery)[order],
+        [entry.photo for entry, _ in kept],
+        name,
+    )
+
+
+def _is_matrix(data: Any) -> bool:
+    if hasattr(data, "ndim"):
+        return bool(data.ndim == 2)
+    return len(data) > 0 and np.ndim(data[0]) == 1
+
+
+def _from_rows(X: Array, y: Any, groups: Any) -> Samples:
+    X = X if X.dtype == np.float32 else X.astype(float)
+    if not X.size or not np.isfinite(X).all():
+        raise DataError("X is empty, or holds NaN or infinity; remove or fill those rows")
+    for name, values in (("labels", y), ("groups", groups)):
+        if values is not None and len(values) != len(X):
+            raise DataError(f"{len(X)} rows have {len(values)} {name}; give one for each")
+    keys = [row_identities(X)]
+    if groups is not None:
+        keys.append(np.unique(np.asarray(groups, str), return_inverse=True)[1])
+    labels: list[str | None] = [None] * len(X)
+    if y is not None:
+        cleaned = map(clean_label, y)
+        labels = [f"{n:.15g}" if isinstance(n, float) else str(n) for n in cleaned]
+    return Samples(X, labels, merge_groups(keys))

@@ -1,0 +1,32 @@
+"""The API's answers, for its OpenAPI schema."""
+
+from pydantic import BaseModel, Field
+
+from eigenlens.sources.entry import Label
+
+
+class Candidate(BaseModel):
+    label: Label
+    score: float
+    nearest_photo: str
+
+
+class Answer(BaseModel):
+    photo: str
+    label: Label | None = Field(description="null for an unknown building")
+    confidence: float = Field(description="The chance that the first candidate is right")
+    candidates: list[Candidate]
+
+
+class Refusal(BaseModel):
+    photo: str | None = None
+    error: str
+
+
+class Health(BaseModel):
+    status: str
+    labels: int
+    photos: int
+    features: str
+    thumbnails: bool
+    max_upload_bytes: int
