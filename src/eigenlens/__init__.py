@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from eigenlens.features.transformers import Gist as Gist
     from eigenlens.features.transformers import Pixels as Pixels
     from eigenlens.recognition.recognizer import Recognizer as Recognizer
+    from eigenlens.sources.photo import allow_large_photos as allow_large_photos
     from eigenlens.subspace.dne import DNE as DNE
     from eigenlens.subspace.isft import ISFT as ISFT
     from eigenlens.subspace.isoprojection import IsoProjection as IsoProjection
@@ -37,6 +38,7 @@ _HOMES = {
     "Gist": "features.transformers",
     "Pixels": "features.transformers",
     "Recognizer": "recognition.recognizer",
+    "allow_large_photos": "sources.photo",
     "DNE": "subspace.dne",
     "ISFT": "subspace.isft",
     "IsoProjection": "subspace.isoprojection",

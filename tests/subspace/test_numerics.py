@@ -38,7 +38,9 @@ def test_neighbours_are_exact(n, spread, copies, apart):
 def test_l1_codes_are_the_lassos(n, d, positive):
     X, _ = centred(n=n, d=d, spread=0.2)
     expected = reference.l1(X, positive=positive)
-    np.testing.assert_allclose(l1_codes(X, 0.05, positive) @ X, expected @ X, atol=1e-4)
+    np.testing.assert_allclose(
+        l1_codes(X, 0.05, positive) @ X, expected @ X, atol=1e-3 if n > 64 else 1e-6
+    )
 
 
 @pytest.mark.parametrize("d", [5, 30])

@@ -1,6 +1,5 @@
 """Arguments that several commands share, and what they set up."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
@@ -82,22 +81,13 @@ def chosen_features(name: FeatureName, weights: Path | None) -> Any:
     return DinoV2(weights) if name is FeatureName.dinov2 else name.value
 
 
-def allow_large_photos() -> None:
-    """Raise Pillow's limit to ours. It is process-wide, so only the command line does that."""
-    from PIL import Image
-
-    from eigenlens.sources.photo import MAX_PIXELS
-
-    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns at this, and refuses at twice this
-    warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-
-
 @contextmanager
 def photo_runner(
     scheduler: str | None, no_cache: bool, show_progress: bool = True, then: str = ""
 ) -> Iterator["Runner"]:
     from eigenlens.features.cluster import on_cluster
     from eigenlens.features.describe import Runner
+    from eigenlens.sources.photo import allow_large_photos
 
     allow_large_photos()
     with ExitStack() as stack:
@@ -105,4 +95,6 @@ def photo_runner(
             stack.enter_context(progress_bar("Describing photos", then)) if show_progress else None
         )
         runner = Runner(cache=not no_cache, progress=bar)
-        yield stack.enter_context(on_cluster(scheduler, runner)) if scheduler else runner
+        if scheduler:
+            runner = stack.enter_context(on_cluster(scheduler, runner, allow_large_photos))
+        yield runner

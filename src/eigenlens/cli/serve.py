@@ -37,8 +37,9 @@ def serve(
     from ipaddress import ip_address
 
     from eigenlens.recognition.loading import load_model
+    from eigenlens.sources.photo import allow_large_photos
 
-    options.allow_large_photos()
+    allow_large_photos()
     loaded = load_model(model, weights, threshold)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:

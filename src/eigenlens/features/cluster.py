@@ -1,7 +1,7 @@
 """A Dask cluster as the executor that describes photos."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,8 +14,13 @@ _WORKER_SECONDS = 20
 
 
 @contextmanager
-def on_cluster(address: str, runner: Runner | None = None) -> Iterator[Runner]:
-    """A ``Runner`` on the scheduler at ``address``, whose workers must see the same paths."""
+def on_cluster(
+    address: str, runner: Runner | None = None, setup: Callable[[], None] | None = None
+) -> Iterator[Runner]:
+    """A ``Runner`` on the scheduler at ``address``, whose workers must see the same paths.
+
+    ``setup`` is first run on every worker.
+    """
     try:
         import distributed
     except ImportError:
@@ -35,6 +40,8 @@ def on_cluster(address: str, runner: Runner | None = None) -> Iterator[Runner]:
         except TimeoutError:
             raise SetupError(f"{address}: no workers; start one: dask worker {address}") from None
         try:
+            if setup:
+                client.run(setup)
             threads = sum(client.nthreads().values())
             yield replace(
                 runner or Runner(), executor=client.get_executor(pure=False), workers=threads

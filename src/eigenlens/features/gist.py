@@ -92,23 +92,34 @@ def _orientations(image: Array) -> Iterator[Array]:
     """Gabor magnitudes for waves that run at 0, 45, 90 and 135 degrees from the x axis.
 
     The envelope is round, so each filter is a sum of separable ones, and the two diagonals
-    share theirs: nine separable passes do the work of eight 9 x 9 filters.
+    share theirs: nine separable passes do the work of eight 9 x 9 filters. A map is valid
+    only until the next is asked for.
     """
+    # Each result reuses these, since fresh memory costs about as much as a filter does.
+    real, imaginary, cos_cos, sin_sin, sin_cos, cos_sin = _aligned_planes(6, image)
 
-    def filtered(along_x: Array, along_y: Array) -> Array:
-        return cv2.sepFilter2D(image, -1, along_x, along_y)
+    def filtered(along_x: Array, along_y: Array, out: Array) -> Array:
+        return cv2.sepFilter2D(image, -1, along_x, along_y, out)
 
-    yield cv2.magnitude(filtered(_COS, _ENVELOPE), filtered(_SIN, _ENVELOPE))
-    cos_cos = filtered(_DIAGONAL_COS, _DIAGONAL_COS)
-    cos_cos -= filtered(_DIAGONAL_MEAN, _DIAGONAL_MEAN)
-    sin_sin = filtered(_DIAGONAL_SIN, _DIAGONAL_SIN)
-    sin_cos = filtered(_DIAGONAL_SIN, _DIAGONAL_COS)
-    cos_sin = filtered(_DIAGONAL_COS, _DIAGONAL_SIN)
-    yield cv2.magnitude(cos_cos - sin_sin, sin_cos + cos_sin)
-    yield cv2.magnitude(filtered(_ENVELOPE, _COS), filtered(_ENVELOPE, _SIN))
-    cos_cos += sin_sin
-    sin_cos -= cos_sin
-    yield cv2.magnitude(cos_cos, sin_cos)
+    def magnitude(first: Array, second: Array) -> Array:
+        return cv2.magnitude(first, second, first)
+
+    yield magnitude(filtered(_COS, _ENVELOPE, real), filtered(_SIN, _ENVELOPE, imaginary))
+    filtered(_DIAGONAL_COS, _DIAGONAL_COS, cos_cos)
+    cos_cos -= filtered(_DIAGONAL_MEAN, _DIAGONAL_MEAN, real)
+    filtered(_DIAGONAL_SIN, _DIAGONAL_SIN, sin_sin)
+    filtered(_DIAGONAL_SIN, _DIAGONAL_COS, sin_cos)
+    filtered(_DIAGONAL_COS, _DIAGONAL_SIN, cos_sin)
+    yield magnitude(np.subtract(cos_cos, sin_sin, real), np.add(sin_cos, cos_sin, imaginary))
+    yield magnitude(filtered(_ENVELOPE, _COS, real), filtered(_ENVELOPE, _SIN, imaginary))
+    yield magnitude(np.add(cos_cos, sin_sin, real), np.subtract(sin_cos, cos_sin, imaginary))
+
+
+def _aligned_planes(count: int, like: Array) -> Array:
+    """OpenCV rounds an unaligned start differently, and then a result would not repeat exactly."""
+    memory = np.empty(count * like.size + 16, np.float32)
+    start = -memory.ctypes.data % 64 // 4
+    return memory[start : start + count * like.size].reshape(count, *like.shape)
 
 
 def _cell_means(image: Array) -> Array:

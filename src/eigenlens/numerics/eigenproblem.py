@@ -8,7 +8,8 @@ from scipy import linalg
 
 from eigenlens.errors import ParameterError
 from eigenlens.numerics.arrays import Array
-from eigenlens.numerics.span import Span, pivoted_cholesky
+from eigenlens.numerics.span import Span, divide, pivoted_cholesky
+from eigenlens.numerics.threads import factorising
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,9 @@ def top_eigenpairs(matrix: Array | Factored, count: int) -> tuple[Array, Array]:
         matrix = matrix.dense()
     size = len(matrix)
     if count <= size // 5:
-        values, vectors = linalg.eigh(
-            matrix, subset_by_index=(size - count, size - 1), check_finite=False
-        )
+        with factorising(matrix):
+            top = size - count, size - 1
+            values, vectors = linalg.eigh(matrix, subset_by_index=top, check_finite=False)
         if len(values) == count:  # LAPACK's bisection can come up short in a tight cluster
             return values[::-1], vectors[:, ::-1]
     values, vectors = np.linalg.eigh(matrix)
@@ -70,16 +71,13 @@ def solve(problem: Problem, count: int, shrinkage: float = 0) -> tuple[Array, Ar
             f"with shrinkage={shrinkage:g} the denominator matrix is singular for this data; "
             "use shrinkage='auto', or reduce the data with PCA first"
         )
-    lower = linalg.cholesky(shrunk.T, lower=True, overwrite_a=True, check_finite=False)
-
-    def divide(matrix: Array, transposed: bool = False) -> Array:
-        return linalg.solve_triangular(
-            lower, matrix, lower=True, trans="T" if transposed else "N", check_finite=False
-        )
-
-    whitened = Factored(divide(A.factor.T).T) if isinstance(A, Factored) else divide(divide(A).T)
-    values, vectors = top_eigenpairs(whitened, count)
-    return values, divide(vectors, transposed=True)
+    with factorising(B):
+        lower = linalg.cholesky(shrunk.T, lower=True, overwrite_a=True, check_finite=False)
+    if isinstance(A, Factored):
+        values, vectors = top_eigenpairs(Factored(divide(lower, A.factor.T).T), count)
+    else:
+        values, vectors = top_eigenpairs(divide(lower, divide(lower, A).T), count)
+    return values, divide(lower, vectors, transposed=True)
 
 
 def solve_path(problem: Problem, count: int, shrinkages: Sequence[float]) -> Iterator[Array]:

@@ -4,11 +4,20 @@ import numpy as np
 from scipy import sparse
 
 from eigenlens.errors import DataError
-from eigenlens.numerics.arrays import Array, blocks, class_members, squared_lengths, unit_rows
+from eigenlens.numerics.arrays import (
+    Array,
+    blocks,
+    class_members,
+    spread_sample,
+    squared_lengths,
+    unit_rows,
+)
 
 MAX_DICTIONARY = 5000
 _MAX_ACTIVE = 64
-_RELATIVE_GAP = 1e-7
+_PILOT_ROWS = 16
+_RELAXATION = 1.8
+_GAP = 1e-5
 
 
 def l1_codes(points: Array, penalty: float, positive: bool = False) -> sparse.csr_array:
@@ -26,11 +35,16 @@ def l1_codes(points: Array, penalty: float, positive: bool = False) -> sparse.cs
     for block in blocks(len(gram), max(len(gram), _MAX_ACTIVE**2)):
         rows = np.arange(block.start, block.stop)
         penalties = penalty * _pull(gram[rows], rows, positive).max(axis=1)
-        codes, crowded = _active_set(gram, rows, penalties, positive)
+        codes, crowded = np.zeros((len(rows), len(gram))), np.ones(len(rows), bool)
+        # On noisy data nearly all codes are long, which a few rows are enough to show.
+        pilot = spread_sample(np.arange(len(rows)), _PILOT_ROWS)
+        if (
+            len(gram) <= 4 * _MAX_ACTIVE
+            or not _active_set(gram, rows[pilot], penalties[pilot], positive)[1].all()
+        ):
+            codes, crowded = _active_set(gram, rows, penalties, positive)
         if crowded.any():
-            codes[crowded] = _accelerated_descent(
-                gram, rows[crowded], penalties[crowded], positive, codes[crowded]
-            )
+            codes[crowded] = _long_codes(gram, rows[crowded], penalties[crowded], positive)
         codes *= lengths[rows, None] / np.where(lengths > 0, lengths, 1)
         parts.append(sparse.csr_array(codes))
     return parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")
@@ -113,28 +127,31 @@ def _active_set(gram: Array, rows: Array, penalties: Array, positive: bool) -> t
     return codes_of(np.arange(n)).toarray(), crowded | working
 
 
-def _accelerated_descent(
-    gram: Array, rows: Array, penalties: Array, positive: bool, codes: Array
-) -> Array:
-    """Long codes, by restarted FISTA: one matrix product a step, until the duality gap closes."""
-    step = 1 / np.linalg.eigvalsh(gram)[-1]
-    result, live = codes.copy(), np.arange(len(rows))
-    ahead, age = codes.copy(), np.zeros((len(rows), 1))
-    targets, limit = gram[rows], step * penalties[:, None]
-    for iteration in range(5000):
-        moved = ahead + step * (targets - ahead @ gram)
-        moved -= np.minimum(moved, limit) if positive else np.clip(moved, -limit, limit)
-        moved[np.arange(len(live)), rows[live]] = 0
-        change = moved - codes
-        age = np.where(np.einsum("ij,ij->i", ahead - moved, change)[:, None] > 0, 0, age + 1)
-        codes, ahead = moved, moved + age / (age + 3) * change
-        if iteration % 20 == 19:
+def _long_codes(gram: Array, rows: Array, penalties: Array, positive: bool) -> Array:
+    """Codes with many members, by over-relaxed ADMM: one matrix product a step for all rows."""
+    stiffness = np.clip(35 * np.median(penalties), 1e-3, 3)  # sets the pace, not the result
+    inverse = np.linalg.inv(gram + stiffness * np.eye(len(gram)))
+    # With v = code + dual as the only state, a step is v += relaxation x (solution - code).
+    constant, operator = _RELAXATION * gram[rows] @ inverse, _RELAXATION * stiffness * inverse
+    result, live = np.zeros((len(rows), len(gram))), np.arange(len(rows))
+    state, limit = np.zeros_like(result), penalties[:, None] / stiffness
+    for iteration in range(1, 3001):
+        dual = np.minimum(state, limit) if positive else np.clip(state, -limit, limit)
+        own = np.arange(len(live)), rows[live]
+        dual[own] = state[own]
+        codes = state - dual
+        if iteration % 10 == 0:
             result[live] = codes
-            open_ = _gaps(gram, rows[live], penalties[live], positive, codes) > _RELATIVE_GAP
+            open_ = _gaps(gram, rows[live], penalties[live], positive, codes) > _GAP
             if not open_.any():
                 break
-            live, codes, ahead, age = live[open_], codes[open_], ahead[open_], age[open_]
-            targets, limit = targets[open_], limit[open_]
+            live, state, dual, codes, constant, limit = (
+                each[open_] for each in (live, state, dual, codes, constant, limit)
+            )
+        state += np.subtract(codes, dual, out=dual) @ operator
+        state += constant
+        codes *= _RELAXATION
+        state -= codes
     return result
 
 

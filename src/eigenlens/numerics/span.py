@@ -7,15 +7,30 @@ from scipy import linalg
 
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.threads import factorising
 
 
 def pivoted_cholesky(matrix: Array, floor: float = 0) -> tuple[Array, Array]:
     """Return F and the pivots, with F F' = matrix[pivots][:, pivots] and F of full column rank."""
-    tolerance = max(floor, 4 * len(matrix) * np.finfo(float).eps * matrix.diagonal().max())
-    factor, pivots, rank, _ = linalg.lapack.dpstrf(matrix.T, tol=tolerance, lower=1)
+    rounding = 4 * max(250, len(matrix)) * np.finfo(float).eps * matrix.diagonal().max()
+    tolerance = max(floor, rounding)
+    with factorising(matrix):
+        factor, pivots, rank, _ = linalg.lapack.dpstrf(matrix.T, tol=tolerance, lower=1)
     if matrix.diagonal().max() <= tolerance:  # LAPACK never tests the first pivot
         rank = 0
     return np.tril(factor[:, :rank]), pivots - 1
+
+
+def divide(lower: Array, matrix: Array, transposed: bool = False) -> Array:
+    """inv(lower) @ matrix, or inv(lower') @ matrix, for a lower triangular factor."""
+    with factorising(lower):
+        return linalg.solve_triangular(
+            lower, matrix, lower=True, trans="T" if transposed else "N", check_finite=False
+        )
+
+
+def _near_origin(X: Array, mean: Array) -> bool:
+    return bool((np.abs(mean) < 3 * X[:: 1 + len(X) // 64].std(axis=0)).all())
 
 
 class Span:
@@ -27,14 +42,16 @@ class Span:
     """
 
     def __init__(self, X: Array) -> None:
-        # Taking away a row first makes constant columns exactly zero.
-        centred = np.subtract(X, X[0], dtype=np.float64)
-        offset = centred.mean(axis=0)
-        centred -= offset
-        self.mean: Array = X[0] + offset
-        self._wide = X.shape[1] >= X.shape[0]
+        self._X, self._wide = X, X.shape[1] >= X.shape[0]
+        self.mean: Array = X.mean(axis=0, dtype=np.float64)
         with np.errstate(over="ignore", invalid="ignore"):
-            gram = centred @ centred.T if self._wide else centred.T @ centred
+            if self._wide:
+                gram = self._centred @ self._centred.T
+            elif X.dtype == np.float64 and _near_origin(X, self.mean):
+                # So near the origin, centring afterwards costs a digit and saves a copy of X.
+                gram = X.T @ X - len(X) * np.outer(self.mean, self.mean)
+            else:
+                gram = self._centred.T @ self._centred
         self.variation = float(np.trace(gram))
         if not np.isfinite(self.variation):
             raise DataError("X holds values too large to square; rescale it")
@@ -47,15 +64,28 @@ class Span:
 
         self._basis: Array | None = None
         if self._wide:
-            self.points: Array = factor[np.argsort(pivots)]
-            self._centred = centred
+            self.points = factor[np.argsort(pivots)]
             self._anchors, self._triangle = pivots[: self.rank], factor[: self.rank]
         elif self.rank < X.shape[1]:
             self._basis = np.linalg.qr(factor[np.argsort(pivots)])[0]
-            self.points = centred @ self._basis
             self.total = self._basis.T @ gram @ self._basis
         else:
-            self.points, self.total = centred, gram
+            self.total = gram
+
+    @cached_property
+    def points(self) -> Array:
+        if self._basis is None:
+            return self._centred
+        points = self._centred @ self._basis
+        del self._centred
+        return points
+
+    @cached_property
+    def _centred(self) -> Array:
+        # Taking away a row first makes constant columns exactly zero.
+        centred = np.subtract(self._X, self._X[0], dtype=np.float64)
+        centred -= centred.mean(axis=0)
+        return centred
 
     @cached_property
     def total(self) -> Array:
@@ -70,9 +100,7 @@ class Span:
         """Turn directions among the points (columns) into directions in X (rows)."""
         if self._wide:
             weights = np.zeros((len(self.points), directions.shape[1]))
-            weights[self._anchors] = linalg.solve_triangular(
-                self._triangle, directions, lower=True, trans="T", check_finite=False
-            )
+            weights[self._anchors] = divide(self._triangle, directions, transposed=True)
             return weights.T @ self._centred
         return directions.T if self._basis is None else directions.T @ self._basis.T
 
@@ -81,7 +109,5 @@ class Span:
         centred = X - self.mean
         if self._wide:
             products = (self._centred @ centred.T)[self._anchors]
-            return linalg.solve_triangular(
-                self._triangle, products, lower=True, check_finite=False
-            ).T
+            return divide(self._triangle, products).T
         return centred if self._basis is None else centred @ self._basis

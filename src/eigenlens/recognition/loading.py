@@ -82,7 +82,7 @@ def _check_start(path: Path) -> None:
         raise ModelError("not a model file; give the file that train wrote")
     with path.open("rb") as file:
         start = file.read(10)
-    if not start:
+    if len(start) < 10:
         raise ModelError("an empty or truncated file; copy it again")
     if start[8:] != b'{"':
         raise ModelError("not an eigenlens model; give the file that train wrote")

@@ -39,6 +39,6 @@ def likely_mislabelled(truth: Array, guesses: Array, scores: Array, temperature:
     margins, right = scores[:, 0] - scores[:, 1], truth == guesses
     if not right.any():
         return np.empty(0, int)
-    sure = confidence(scores, temperature) > 0.95
+    sure = confidence(scores, temperature) > 0.85
     clear = np.flatnonzero(~right & sure & (margins > np.quantile(margins[right], 0.25)))
     return clear[np.argsort(-margins[clear], kind="stable")][: 2 * _SHOWN]

@@ -90,6 +90,9 @@ def locked(path: Path) -> Iterator[None]:
     with ExitStack() as stack:
         with _explained(path):
             stack.enter_context(lock)
+            if lock.lock_counter == 1 and os.name == "posix":
+                # Safe while it is held: a waiter sees that its file is gone, and starts again.
+                stack.callback(Path(lock.lock_file).unlink, missing_ok=True)
             sweep_partials(real)
             sweep_partials(backup_path(real))
         yield

@@ -55,7 +55,7 @@ def _table(
             if twice := [name for name in ("path", "label", "group") if header.count(name) > 1]:
                 raise DataError(f"{path}, row {number}: two columns are named {twice[0]}; keep one")
             if all(name in header for name in needed):
-                return header, rows
+                return header[: max(i for i, name in enumerate(header) if name) + 1], rows
             if any(name in header for name in needed):
                 closest = number, header
     missing = " or ".join(name for name in needed if name not in closest[1])

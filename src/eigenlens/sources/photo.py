@@ -5,6 +5,7 @@ import io
 import os
 import stat
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from datetime import datetime
@@ -39,7 +40,7 @@ def read_photo(photo: Photo, fit: Fit) -> tuple[Array, int]:
         size = fit(*image.size)
         # A progressive JPEG holds all its coefficients, however small the result.
         held = image.width * image.height if image.info.get("progressive") else 0
-        if image is not photo and image.format == "JPEG":
+        if image is not photo and isinstance(image, JpegImagePlugin.JpegImageFile):
             image.draft(None, size)
         large = max(held, image.width * image.height) > _LARGE_PIXELS
         with _one_large_photo if large else nullcontext():
@@ -65,6 +66,12 @@ def photo_digest(photo: Photo) -> str:
         else:
             digest = hashlib.file_digest(_stream(photo, stack), "sha256")  # type: ignore[call-overload]
         return digest.hexdigest()
+
+
+def allow_large_photos() -> None:
+    """Raise Pillow's limit to ours. It is process-wide, so the library never does that itself."""
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns at this, and refuses at twice this
+    warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 def thumbnail_jpeg(photo: Photo, side: int) -> bytes:
@@ -107,11 +114,9 @@ def _open(photo: Photo, stack: ExitStack) -> Image.Image:
         stream.seek(0)
         if not start:
             raise PhotoError("the file is empty; copy it again")
-        if start == b"\xff\xd8\xff":
-            # Image.open would refuse a phone's 200 megapixels, which we decode at an eighth.
-            image = JpegImagePlugin.JpegImageFile(stream)
-        else:
-            image = Image.open(stream, formats=_other_formats())
+        # JPEG is by far the commonest, and loading the other decoders takes a while.
+        formats = ("JPEG",) if start == b"\xff\xd8\xff" else _other_formats()
+        image = Image.open(stream, formats=formats)
         stack.callback(image.close)
     if image.width * image.height > MAX_PIXELS:
         raise PhotoError(
@@ -172,7 +177,7 @@ def _explained() -> Iterator[None]:
             f"past the limit of {MAX_PIXELS // 10**6} million pixels; scale it down"
             if allowed >= MAX_PIXELS
             else f"past Pillow's limit of {allowed // 10**6} million pixels; scale it down, or "
-            f"raise PIL.Image.MAX_IMAGE_PIXELS (our own limit is {MAX_PIXELS // 10**6} million)"
+            f"allow {MAX_PIXELS // 10**6} million with eigenlens.allow_large_photos()"
         ) from None
     except Exception as error:  # decoders raise many types on damaged files
         if isinstance(error, OSError) and error.strerror:

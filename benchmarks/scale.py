@@ -1,0 +1,133 @@
+"""Time and memory as the input grows: every method, a large model, and every command."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from common import arguments, machine, manifest, publish, table, wanted
+from measuring import command, duration, in_fresh_process, once, peak_megabytes, timed
+from workloads import synthetic
+
+from eigenlens.subspace.catalogue import METHODS, build_method
+
+EIGENLENS = sys.executable, "-m", "eigenlens"
+
+
+def fit_once(name, n, d, classes):
+    X, y = synthetic(n, d, classes)
+    method = build_method(name)
+    try:
+        seconds, _ = timed(lambda: method.fit(X, y), 0.3) if n <= 2000 else once(method.fit, X, y)
+    except ValueError:
+        return "refused"
+    return (
+        f"{duration(seconds)} + {duration(once(method.transform, X)[0])}, {peak_megabytes():.0f} MB"
+    )
+
+
+def methods(_):
+    shapes = [(200, 768, 40), (2000, 768, 40), (20_000, 768, 200)]
+    rows = [
+        [name, *(in_fresh_process(fit_once, name, *shape) for shape in shapes)]
+        for name in [*METHODS, "kernel-lda"]
+    ]
+    header = ["Method", *(f"{n:,} x {d}, {c} classes" for n, d, c in shapes)]
+    largest = in_fresh_process(fit_once, "lpp", 100_000, 544, 200)
+    return f"{table(header, rows)}\n\nLPP on 100,000 x 544: {largest}."
+
+
+def large_model(n, buildings, path):
+    """Synthetic descriptors of DINOv2's shape, through the same steps as described photos."""
+    from eigenlens.features.describe import Description
+    from eigenlens.features.dinov2 import DinoV2Extractor
+    from eigenlens.recognition.gallery import Gallery
+    from eigenlens.recognition.learning import AUTO
+    from eigenlens.recognition.saving import save_model
+    from eigenlens.recognition.training import train
+    from eigenlens.sources.entry import Entry
+
+    extractor, random = DinoV2Extractor(), np.random.default_rng(0)
+    means = random.standard_normal((buildings, 768), np.float32)
+    parts = 0.3 * random.standard_normal((64, 1 + extractor.parts, 768), np.float32)
+
+    def described():
+        for row in range(n):
+            whole = means[row % buildings] + 1.5 * random.standard_normal(768, np.float32)
+            entry = Entry(f"{row}.jpg", f"building {row % buildings}")
+            yield entry, Description(f"{row:064x}", (whole + parts[row % 64]) / 35, -1)
+
+    def work():
+        save_model(train(extractor, Gallery.empty().with_photos(described()), AUTO, None, 0), path)
+
+    return duration(once(work)[0]), f"{peak_megabytes():.0f}", f"{path.stat().st_size / 1e6:.0f}"
+
+
+def search(path, photo):
+    from eigenlens.features.describe import describe_photo
+    from eigenlens.recognition.loading import load_model
+
+    opening, model = once(load_model, path)
+    opening += once(lambda: model.index)[0]
+    describing, described = timed(lambda: describe_photo(model.features, photo), 1)
+    searching, _ = timed(lambda: model.answer([""], described.views[:1], 3), 1)
+    return [duration(seconds) for seconds in (opening, searching, describing)]
+
+
+def models(data):
+    photo, rows = manifest(data / "buildings/campus/test.csv")[0][0], []
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "model")
+        for n in (1000, 10_000, 100_000):
+            trained = in_fresh_process(large_model, n, n // 20, path)
+            rows.append(
+                [f"{n:,}", f"{n // 20:,}", *trained, *in_fresh_process(search, path, photo)]
+            )
+    header = ["Descriptors", "Buildings", "Train and save", "Peak MB", "File MB", "Open", "Search"]
+    return table([*header, "Describe one photo"], rows)
+
+
+def commands(data):
+    campus, poznan = data / "buildings/campus", data / "buildings/poznan/photos"
+    small, large, test = campus / "five-shot-1.csv", campus / "train.csv", campus / "test.csv"
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        model, fresh = Path(scratch, "model"), "--no-cache"
+
+        def run(title, *words, changes_model=False):
+            measured = command(*EIGENLENS, *words, repeat=not changes_model)
+            rows.append([title, duration(measured.seconds), f"{measured.megabytes:.0f}"])
+
+        run("`--help`", "--help")
+        run("`demo`", "demo", "--report", Path(scratch, "demo.html"))
+        for features in ("gist", "dinov2"):
+            options = "-o", model, "--force", "--features", features, fresh
+            run(f"`train`, {features}, 156 web photos", "train", poznan, *options)
+            run(f"`train`, {features}, 100 small photos", "train", small, *options)
+            run(f"`train`, {features}, 616 small photos", "train", large, *options)
+            run(f"`evaluate`, {features}, 152 small photos", "evaluate", model, test, fresh)
+        run("`identify`, 152 small photos", "identify", model, test, fresh)
+        run("`info`", "info", model)
+        run("`add`, 152 photos to 616", "add", model, test, fresh, changes_model=True)
+        run("`rename`", "rename", model, "Rice Hall", "Rice", changes_model=True)
+        run("`remove`", "remove", model, "Rice", changes_model=True)
+        run("`compare`, 15 methods, 10 splits, ORL", "compare", data / "matrices/ORL_32x32.mat")
+        report = "--report", Path(scratch, "report.html")
+        run(
+            "The same on 616 photos by gist, with a report",
+            "compare",
+            large,
+            "--features",
+            "gist",
+            fresh,
+            *report,
+        )
+    return table(["Command", "Time", "Peak MB"], rows)
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__)
+    for part in (commands, models, methods):
+        if wanted(part.__name__, options.only):
+            publish("speed.md", part.__name__, part(options.data), options.write)
+    print(machine("numpy", "scipy"))

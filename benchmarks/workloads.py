@@ -1,0 +1,148 @@
+"""The timed work. Each function prepares its input, and returns the part to be timed."""
+
+from pathlib import Path
+
+import numpy as np
+import peers
+
+import eigenlens
+
+FURTHER_ROWS = 1000
+
+
+def synthetic(n: int, d: int, classes: int = 40) -> tuple[np.ndarray, np.ndarray]:
+    """Class means, fifty shared factors of falling strength, and noise."""
+    random, y = np.random.default_rng(0), np.arange(n) % classes
+    factors = random.normal(size=(50, d)) * np.geomspace(0.6, 0.05, 50)[:, None]
+    X, means = random.normal(size=(n, d)), 0.2 * random.normal(size=(classes, d))
+    for start in range(0, n, 2000):
+        rows = slice(start, start + 2000)
+        X[rows] += random.normal(size=(len(X[rows]), 50)) @ factors + means[y[rows]]
+    return X, y
+
+
+def faces(data: Path, n: int) -> tuple[np.ndarray, np.ndarray]:
+    from scipy.io import loadmat
+
+    file = loadmat(data / "matrices/YaleB_32x32.mat")
+    X = file["fea"][:n].astype(float)
+    return X - X.mean(axis=0), file["gnd"].ravel()[:n]
+
+
+def lda(n, d, solver, shrinkage):
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    X, y = (whole[:n] for whole in synthetic(n + FURTHER_ROWS, d))
+    if solver is None:
+        return lambda: eigenlens.LDA(shrinkage=shrinkage).fit(X, y)
+    shrinkage = None if solver == "svd" else shrinkage
+    return lambda: LinearDiscriminantAnalysis(solver=solver, shrinkage=shrinkage).fit(X, y)
+
+
+def lda_error(fitted, n, d):
+    """The share of further rows that are not nearest to their class's mean."""
+    from sklearn.neighbors import NearestCentroid
+
+    X, y = synthetic(n + FURTHER_ROWS, d)
+    if isinstance(fitted, eigenlens.LDA):
+        X = fitted.transform(X)
+        fitted = NearestCentroid().fit(X[:n], y[:n])
+    return 1 - fitted.score(X[n:], y[n:])
+
+
+def pca(n, d, ours):
+    from sklearn.decomposition import PCA
+
+    X, _ = synthetic(n, d)
+    return lambda: (eigenlens.PCA if ours else PCA)(39).fit(X).explained_variance_.sum()
+
+
+def graph_method(name, ours):
+    from eigenlens.subspace.catalogue import build_method
+
+    X, y = synthetic(20_000, 544)
+    y[len(y) // 4 :] = -1
+    if ours:
+        method = build_method(name, {"n_components": 39, "shrinkage": 0.5})
+        return lambda: method.fit(X, y).components_.T
+    return lambda: peers.graph_method(name, X, y, 39)
+
+
+def log_euclidean(ours):
+    from eigenlens.subspace.isft import log_euclidean_distances, neighbour_circles
+
+    X, y = synthetic(400, 399)
+    X -= X.mean(axis=0)
+    circles = neighbour_circles(X, y)
+    if ours:
+        return lambda: log_euclidean_distances(X, circles)
+    from pyriemann.geometry.distance import pairwise_distance
+
+    ridge = 1e-3 * (X**2).sum(axis=1).mean() * np.eye(399)
+    covariances = np.array([np.cov(X[circle].T) + ridge for circle in circles])
+    return lambda: pairwise_distance(covariances, metric="logeuclid")
+
+
+def l1_codes(data, ours):
+    """Returns the summed objective."""
+    from eigenlens.numerics import lasso
+
+    X = (faces(data, 1000) if data else synthetic(1000, 1024))[0]
+    U = X / np.linalg.norm(X, axis=1, keepdims=True)
+    penalties = 0.05 * np.abs(U @ U.T - np.eye(len(U))).max(axis=1)
+
+    def work():
+        codes = lasso.l1_codes(U, 0.05).toarray() if ours else peers.lasso_codes(U, 0.05)
+        return ((U - codes @ U) ** 2).sum() / 2 + penalties @ np.abs(codes).sum(axis=1)
+
+    return work
+
+
+def gist(photos, ours):
+    import cv2
+
+    from eigenlens.features.gist import GistExtractor
+    from eigenlens.sources.photo import read_photo
+
+    cv2.setNumThreads(1)
+    extractor = GistExtractor()
+    pictures = [read_photo(photo, extractor.fit_size)[0] for photo in photos]
+    describe = extractor if ours else peers.plain_gist
+    return lambda: np.vstack([describe(picture) for picture in pictures])
+
+
+def recognise(ours, step, photos, labels, queries):
+    """Times one step with the network loaded; ``identify`` returns the labels."""
+    if ours:
+        model = eigenlens.Recognizer().fit(photos[:: len(photos) // 8], labels[:: len(photos) // 8])
+
+        def train():
+            model.fit(photos, labels)
+
+        def identify():
+            return model.predict(queries)
+    else:
+        from sklearn.linear_model import LogisticRegression
+        from usual_recipe import class_tokens
+
+        class_tokens(photos[:8])
+        model = LogisticRegression(C=100, max_iter=1000)
+
+        def train():
+            model.fit(class_tokens(photos), labels)
+
+        def identify():
+            return model.predict(class_tokens(queries))
+
+    if step == "train":
+        return train
+    train()
+    return identify
+
+
+def save_classifier(path, photos, labels):
+    import joblib
+    from sklearn.linear_model import LogisticRegression
+    from usual_recipe import class_tokens
+
+    joblib.dump(LogisticRegression(C=100, max_iter=1000).fit(class_tokens(photos), labels), path)

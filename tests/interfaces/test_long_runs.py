@@ -1,0 +1,130 @@
+"""The descriptor cache, and a real Dask cluster on loopback."""
+
+import json
+import os
+import sys
+from contextlib import ExitStack
+from subprocess import DEVNULL
+
+import distributed
+import pytest
+from photo_sets import refused, refusing_port, run, started, wait_until
+
+from eigenlens import Pixels, Recognizer
+from eigenlens.errors import DataWarning
+from eigenlens.features import describe
+from eigenlens.features.cluster import on_cluster
+from eigenlens.features.describe import Runner
+
+
+@pytest.fixture
+def decoded(monkeypatch, tmp_path):
+    """The photos decoded so far, with an empty cache."""
+    monkeypatch.setenv("EIGENLENS_CACHE", str(tmp_path / "cache"))
+    seen, real = [], describe.read_photo
+    monkeypatch.setattr(
+        describe, "read_photo", lambda photo, fit: seen.append(photo) or real(photo, fit)
+    )
+    return seen
+
+
+def test_an_interrupted_run_does_not_start_over(decoded, photos, trained, tmp_path):
+    def interrupt(done, total):
+        if done == 20:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Recognizer("gist").fit(photos, runner=Runner(cache=True, progress=interrupt))
+    moved = photos.rename(tmp_path / "moved")
+    Recognizer("gist").fit(moved, runner=Runner(cache=True)).save(tmp_path / "model")
+    assert sum(path.startswith(str(moved)) for path in decoded) == 12
+    assert (tmp_path / "model").read_bytes() == trained.read_bytes()
+
+
+def test_the_cache_knows_content_and_settings(decoded, photos, street):
+    for size, expected in [(8, 32), (8, 32), (9, 64)]:
+        Recognizer(Pixels(size)).fit(photos, runner=Runner(cache=True))
+        assert len(decoded) == expected
+    (photos / "Library/0.jpg").write_bytes((street / "new/Library/9.jpg").read_bytes())
+    Recognizer(Pixels(9)).fit(photos, runner=Runner(cache=True))
+    assert len(decoded) == 65
+
+
+def test_a_damaged_cache_does_not_stop_the_work(decoded, photos, tmp_path):
+    (tmp_path / "cache/descriptors").mkdir(parents=True)
+    (tmp_path / "cache/descriptors/cache.db").write_bytes(b"damaged" * 999)
+    with pytest.warns(DataWarning, match="without the descriptor cache"):
+        assert len(Recognizer("gist").fit(photos, runner=Runner(cache=True)).classes_) == 4
+
+
+def test_no_cache_writes_nothing(trained, street, tmp_path):
+    words, env = ("identify", trained, street / "new"), {"EIGENLENS_CACHE": str(tmp_path)}
+    uncached = run(*words, "--no-cache", env=env).stdout
+    assert not list(tmp_path.iterdir())
+    assert run(*words, env=env).stdout == run(*words, env=env).stdout == uncached
+    assert list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    dask, note = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    options = {"command": dask, "stdout": DEVNULL, "stderr": DEVNULL, "cwd": tmp_path}
+    with ExitStack() as stack:
+        stack.enter_context(
+            started("scheduler", *local, "--port", 0, "--scheduler-file", note, **options)
+        )
+        wait_until(lambda: note.exists() and note.read_text().rstrip().endswith("}"))
+        address = json.loads(note.read_text())["address"]
+        words = "worker", address, *local, "--nthreads", 1, "--no-nanny"
+        workers = [stack.enter_context(started(*words, **options)) for _ in range(2)]
+        with distributed.Client(address) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address, workers
+
+
+def test_a_cluster_gives_the_same_results_even_if_a_worker_dies(
+    cluster, photos, trained, street, tmp_path
+):
+    address, workers = cluster
+    remote = "--scheduler", address, "--no-cache"
+    (photos / "Library/bad.jpg").write_bytes(b"bad")
+    done = run("train", ".", "-o", tmp_path / "a", "--features", "gist", *remote, cwd=photos)
+    assert "bad.jpg: skipped" in done.stderr
+    assert (tmp_path / "a").read_bytes() == trained.read_bytes()
+    for words in (
+        ("identify", trained, street / "new"),
+        ("compare", street / "old", "--features", "gist", "--methods", "none"),
+    ):
+        assert run(*words, *remote).stdout == run(*words).stdout
+    assert "Added 22" in run("add", tmp_path / "a", street / "more", *remote).stdout
+
+    def kill_one(done, total):
+        if done == 5:
+            workers[0].kill()
+
+    with on_cluster(address, Runner(progress=kill_one)) as runner:
+        Recognizer("gist").fit(street / "old", runner=runner).save(tmp_path / "b")
+    assert workers[0].wait() < 0
+    assert (tmp_path / "b").read_bytes() == trained.read_bytes()
+
+
+def test_workers_run_dinov2_with_telemetry_off(weights, cluster, street, tmp_path):
+    address, _ = cluster
+    run("train", street / "new", "-o", tmp_path / "a", "--scheduler", address, "--no-cache")
+    Recognizer().fit(street / "new").save(tmp_path / "b")
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+    def state():
+        from eigenlens.features.dinov2_network import _network
+
+        return _network.cache_info().misses, os.environ.get("ORT_DISABLE_TELEMETRY")
+
+    with distributed.Client(address) as client:
+        assert list(client.run(state).values()) == [(1, "1")] * 2
+
+
+def test_an_unreachable_scheduler(trained, street):
+    with refusing_port() as port:
+        words = "identify", trained, street / "new", "--scheduler", f"tcp://127.0.0.1:{port}"
+        assert "no Dask scheduler answers" in refused(*words)

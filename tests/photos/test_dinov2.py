@@ -1,0 +1,151 @@
+"""The real weights, against the network written out in NumPy."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+from photo_sets import OTHERS, answers, refused, refusing_port, run
+from safetensors.numpy import load_file
+from scipy.special import erf, softmax
+
+from eigenlens import DinoV2, Recognizer
+from eigenlens.sources.street import render_street
+
+
+def literal_descriptor(W, pixels):
+    def dense(x, name):
+        return x @ W[name + ".weight"].reshape(len(W[name + ".bias"]), -1).T + W[name + ".bias"]
+
+    def norm(x, name):
+        x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-6)
+        return x * W[name + ".weight"] + W[name + ".bias"]
+
+    def unit(x):
+        return x / np.linalg.norm(x, axis=-1, keepdims=True)
+
+    rows, columns = pixels.shape[0] // 14, pixels.shape[1] // 14
+    image = ((pixels / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]).astype("f4")
+    patches = image.reshape(rows, 14, columns, 14, 3).transpose(0, 2, 4, 1, 3).reshape(-1, 588)
+    places = W["embeddings.position_embeddings"][0]
+    planes = places[1:].T.reshape(384, 37, 37).copy()
+    grid = np.array([cv2.resize(p, (columns, rows), interpolation=cv2.INTER_CUBIC) for p in planes])
+    x = dense(patches, "embeddings.patch_embeddings.projection") + grid.reshape(384, -1).T
+    x = np.vstack([W["embeddings.cls_token"][0] + places[0], x])
+    for layer in (f"encoder.layer.{number}." for number in range(12)):
+        q, k, v = (
+            dense(norm(x, layer + "norm1"), f"{layer}attention.attention.{name}")
+            .reshape(-1, 6, 64)
+            .swapaxes(0, 1)
+            for name in ("query", "key", "value")
+        )
+        attention = softmax(q @ k.swapaxes(1, 2) / 8, axis=-1)
+        seen = (attention @ v).swapaxes(0, 1).reshape(-1, 384)
+        x = x + W[layer + "layer_scale1.lambda1"] * dense(seen, layer + "attention.output.dense")
+        hidden = dense(norm(x, layer + "norm2"), layer + "mlp.fc1")
+        hidden = hidden * (1 + erf(hidden / 2**0.5)) / 2
+        x = x + W[layer + "layer_scale2.lambda1"] * dense(hidden, layer + "mlp.fc2")
+    pooled = unit(np.sqrt(attention[:, :1, 1:]) @ v[:, 1:]).ravel()
+    return np.array([unit(norm(x[0], "layernorm")), unit(pooled)])
+
+
+def test_agrees_with_the_full_precision_network(weights):
+    pictures = [cv2.resize(photo, (280, 210)) for photo in render_street(2, 1)[0]]
+    ours = DinoV2().transform(pictures).reshape(2, 2, 384)
+    literal = literal_descriptor(load_file(weights / "model.safetensors"), pictures[0])
+    assert (ours[0] * literal).sum(axis=1).min() > 0.975
+    assert (ours[1] * literal).sum(axis=1).max() < 0.95
+
+
+def test_a_descriptor_does_not_depend_on_its_company(weights):
+    photo = render_street(1, 1)[0][0]
+    odd = [np.zeros(shape, np.uint8) for shape in [(1, 1, 3), (50, 1000, 3), (900, 30, 3)]]
+    together = DinoV2().transform([*odd, photo])
+    assert np.isfinite(together).all()
+    np.testing.assert_array_equal(together[-1], DinoV2().transform([photo])[0])
+
+
+def test_the_default_names_its_own_and_refuses_the_rest(weights, street, tmp_path):
+    model = Recognizer().fit(street / "old")
+    assert [a.label for a in model.identify(street / "new")] == np.repeat(
+        model.classes_, 3
+    ).tolist()
+    noise = np.random.default_rng(0).integers(0, 256, (240, 320, 3), np.uint8)
+    assert [a.label for a in model.identify([noise, noise * 0])] == [None, None]
+    others = [a.familiarity for a in model.identify(street / "more")]
+    assert np.median(others) < min(a.familiarity for a in model.identify(street / "new"))
+
+    model.save(tmp_path / "model")
+    grown = Recognizer.load(tmp_path / "model").add(street / "more")
+    assert set(OTHERS) < set(grown.classes_)
+    assert answers(grown.remove(OTHERS[0]).remove(OTHERS[1]), street / "new") == answers(
+        model, street / "new"
+    )
+
+
+@pytest.fixture
+def offline(tmp_path):
+    """Empty caches, and a hub that refuses every connection."""
+    with refusing_port() as port:
+        yield {
+            "EIGENLENS_CACHE": str(tmp_path / "cache"),
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "HF_ENDPOINT": f"http://127.0.0.1:{port}",
+        }
+
+
+def test_no_network_and_no_weights(offline, street, tmp_path):
+    line = refused("train", street / "old", "-o", tmp_path / "model", env=offline)
+    assert "--features gist" in line
+    assert "--weights" in line
+
+
+def test_other_weights_are_refused(offline, street, tmp_path):
+    (tmp_path / "model.safetensors").write_bytes(b"something else")
+    words = "train", street / "old", "-o", tmp_path / "model", "--weights", tmp_path
+    assert "not the weights" in refused(*words, env=offline)
+
+
+def test_concurrent_starts_repair_a_damaged_cache_and_then_need_no_network(
+    weights, offline, street, tmp_path
+):
+    def train(name):
+        run(
+            "train",
+            street / "new",
+            "-o",
+            tmp_path / name,
+            "--weights",
+            weights,
+            "--no-cache",
+            env=offline,
+        )
+        return (tmp_path / name).read_bytes()
+
+    first = train("a")
+    assert str(weights).encode() not in first
+    [graph] = (tmp_path / "cache").glob("*.onnx")
+    graph.write_bytes(graph.read_bytes()[:100_000])
+    assert list(ThreadPoolExecutor().map(train, "bc")) == [first, first]
+
+    code = """
+import os, sys
+def watch(event, details):
+    assert not event.startswith(("socket.connect", "socket.getaddrinfo")), details
+    if event == "import" and details[0] == "onnxruntime":
+        assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+sys.addaudithook(watch)
+from eigenlens.cli.main import main
+try:
+    main()
+finally:
+    print({"huggingface_hub", "onnx", "torch", "sklearn", "scipy", "onnxruntime"} & {*sys.modules})
+"""
+    words = "identify", tmp_path / "a", street / "old/Library/0.jpg", "--no-cache"
+    env = os.environ | offline | {"ORT_DISABLE_TELEMETRY": "0"}
+    output = subprocess.check_output([sys.executable, "-c", code, *words], env=env, text=True)
+    assert "Library" in output.partition(": ")[2]
+    assert output.endswith("{'onnxruntime'}\n")

@@ -1,0 +1,229 @@
+"""A model file is never trusted, and never lost."""
+
+import json
+import os
+import pickle
+import resource
+import signal
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matrices import EVERY_NAME
+from photo_sets import KNOWN, OTHERS, answers, refused, run, started, wait_until
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+from sklearn import decomposition
+
+from eigenlens import LDA, Gist, Pixels, Recognizer
+from eigenlens.errors import ModelError
+from eigenlens.recognition.saving import save_model
+
+FORMAT_1 = Path(__file__).parent.parent / "data/format-1"
+
+
+def stripes(kind, view):
+    """Pictures from whole-number arithmetic, so that they are the same everywhere and for ever."""
+    y, x = np.indices((48, 64))
+    bands = ((x, y, x + y)[kind % 3] + 3 * view) // (5 + kind + view % 3) % 2
+    shade = (x * y * (view + 1) + 7 * kind) % 41
+    return np.dstack(
+        [60 + 120 * bands + shade, 30 * kind + 3 * view + shade, 200 - 90 * bands + y]
+    ).astype(np.uint8)
+
+
+@pytest.mark.parametrize("name", ["gist", "pixels", "dinov2"])
+def test_format_1_opens_and_gives_the_same_answers(name, request):
+    """These files were written once. If this fails, migrate the format; never write them anew."""
+    if name == "dinov2":
+        request.getfixturevalue("weights")
+    model = Recognizer.load(FORMAT_1 / f"{name}.eigenlens")
+    expected = json.loads((FORMAT_1 / "answers.json").read_text())[name]
+    tolerance = 0.05 if name == "dinov2" else 0.005  # 8-bit results vary with the processor
+    for found, (label, scores) in zip(
+        model.identify([stripes(k, 9) for k in range(3)]), expected, strict=True
+    ):
+        assert found.label == label
+        assert [c.score for c in found.candidates] == pytest.approx(scores, abs=tolerance)
+    assert model.add([stripes(3, 0)], ["new"]).predict([stripes(3, 0)]) == "new"
+
+
+@pytest.mark.parametrize("method", [*EVERY_NAME, "auto", "none"])
+def test_every_method_survives_a_save(method, street, tmp_path):
+    fitted = Recognizer(Pixels(12), method).fit(street / "old")
+    fitted.save(tmp_path / "model")
+    loaded = Recognizer.load(tmp_path / "model")
+    assert answers(loaded, street / "new") == answers(fitted, street / "new")
+    assert loaded.review_ == fitted.review_
+    assert answers(loaded.remove("Library"), street / "new") == answers(
+        fitted.remove("Library"), street / "new"
+    )
+
+
+def test_strided_arrays_are_not_scrambled(model, street):
+    original = Recognizer.load(model)
+    state = original.model
+    sliced = np.repeat(state.space.projection.components, 2, axis=1)[:, ::2]
+    space = replace(state.space, projection=replace(state.space.projection, components=sliced))
+    gallery = replace(state.gallery, descriptors=np.asfortranarray(state.gallery.descriptors))
+    save_model(replace(state, space=space, gallery=gallery), model)
+    assert answers(Recognizer.load(model), street / "new") == answers(original, street / "new")
+
+
+class OwnLDA(LDA):
+    pass
+
+
+class OwnGist(Gist):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("features", "method", "name"),
+    [
+        ("gist", decomposition.PCA(5), "PCA"),
+        ("gist", OwnLDA(), "OwnLDA"),
+        (OwnGist(), "auto", "OwnGist"),
+    ],
+)
+def test_a_foreign_class_works_but_is_not_saved(features, method, name, street, tmp_path):
+    fitted = Recognizer(features, method).fit(street / "old")
+    assert fitted.predict(street / "old/Library/0.jpg") == "Library"
+    with pytest.raises(ModelError, match=f"uses {name}: a model file holds no code"):
+        fitted.save(tmp_path / "model")
+    assert not list(tmp_path.iterdir())
+
+
+def parts_of(path):
+    with safe_open(path, "np") as file:
+        return load_file(path), json.loads(file.metadata()["eigenlens"])
+
+
+def assert_refused(path, message, arrays=None, header=None):
+    if arrays is not None:
+        save_file(arrays, path, {"eigenlens": json.dumps(header)})
+    with pytest.raises(ModelError, match=message) as caught:
+        Recognizer.load(path)
+    assert "\n" not in str(caught.value)
+
+
+def test_other_files_are_told_apart(model, street, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    whole, (arrays, header) = model.read_bytes(), parts_of(model)
+    for content, message in [
+        *((whole[:size], "truncated") for size in (0, 5, 100, len(whole) - 1)),
+        (pickle.dumps(Trap()), "not an eigenlens model"),
+        ((street / "old/Library/0.jpg").read_bytes(), "not an eigenlens model"),
+    ]:
+        model.write_bytes(content)
+        assert_refused(model, message)
+    assert not (tmp_path / "ran").exists()
+    save_file(arrays, model)
+    assert_refused(model, "not an eigenlens model")
+    assert_refused(model, "newer eigenlens", arrays, {"format": 2})
+    features = header["features"] | {"version": 2}
+    assert_refused(model, "computed in a way", arrays, header | {"features": features})
+    assert_refused(tmp_path / "missing", "No such file")
+
+
+def test_every_missing_or_misshapen_part_is_refused(model):
+    arrays, header = parts_of(model)
+    for name, array in arrays.items():
+        assert_refused(
+            model, f"lacks {name}", {k: v for k, v in arrays.items() if k != name}, header
+        )
+        for wrong in (array[..., 1:].copy(), array[None], array.astype(np.int32)):
+            assert_refused(model, f"{name} has the wrong shape", arrays | {name: wrong}, header)
+    assert_refused(model, "not finite", arrays | {"mean": arrays["mean"] * np.nan}, header)
+    for section, content in header.items():
+        assert_refused(model, "damaged", arrays, {k: v for k, v in header.items() if k != section})
+        for key in content if isinstance(content, dict) else ():
+            for wrong in ([None], float("nan")):
+                assert_refused(model, "damaged", arrays, header | {section: content | {key: wrong}})
+    recipe = header["recipe"] | {"method": "os.system"}
+    assert_refused(model, "damaged", arrays, header | {"recipe": recipe})
+
+
+def test_permissions_and_links_are_kept(model, street, tmp_path):
+    (link := tmp_path / "link").symlink_to(model)
+    for mode, words in [
+        (0o664, ["add", link, street / "more"]),
+        (0o600, ["remove", model, "Library"]),
+    ]:
+        model.chmod(mode)
+        run(*words)
+        assert model.stat().st_mode & 0o777 == mode
+    assert (tmp_path / "town.eigenlens.bak").stat().st_mode & 0o777 == 0o600
+    assert link.is_symlink()
+    assert len(Recognizer.load(model).classes_) == 5
+    Recognizer.load(model).save(tmp_path / "new")
+    (tmp_path / "plain").touch()
+    assert (tmp_path / "new").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+def test_additions_at_once_are_all_kept(model, street, tmp_path):
+    for name in OTHERS:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / name).symlink_to(street / "more" / name)
+    first, second = (tmp_path / name for name in OTHERS)
+    with (
+        started("add", model, first) as a,
+        started("add", model, second) as b,
+        started("add", model, street / "new") as c,
+    ):
+        assert [process.wait(120) for process in (a, b, c)] == [0, 0, 0]
+    assert Recognizer.load(model).model.gallery.sizes.tolist() == [11] * 6
+
+
+@pytest.mark.parametrize("command", ["train", "add"])
+def test_a_kill_at_any_moment_leaves_a_model(command, model, street, tmp_path):
+    old = model.read_bytes()
+    words = ["add", model, street / "more"]
+    if command == "train":
+        words = ["train", street / "more", "-o", model, "--force", "--features", "gist"]
+    run(*words)
+    new = model.read_bytes()
+
+    def kill_while_saving(delay):
+        earlier = set(tmp_path.glob(".*.partial"))
+        with started(*words) as process:
+            wait_until(lambda: {*tmp_path.glob(".*.partial")} - earlier or process.poll() == 0)
+            time.sleep(delay)
+
+    for delay in (0, 0.0005, 0.001, 0.002, 0.005, 0.05):
+        model.write_bytes(old)
+        kill_while_saving(delay)
+        assert model.read_bytes() in (old, new)
+    model.write_bytes(old)
+    run(*words)
+    assert list(tmp_path.iterdir()) == [model]
+
+
+def test_a_write_that_runs_out_of_room_changes_nothing(model, street, tmp_path):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    for words in (["add", model, street / "more", "--no-cache"], ["remove", model, "Library"]):
+        assert "nothing was changed" in refused(*words, preexec_fn=small_disk)
+        assert Recognizer.load(model).classes_.tolist() == KNOWN
+        assert list(tmp_path.iterdir()) == [model]
+
+
+def test_ctrl_c_stops_quietly(model, street, tmp_path):
+    old = model.read_bytes()
+    (tmp_path / "many.csv").write_text("path,label\n" + f"{street}/new/Library/9.jpg,A\n" * 50_000)
+    words = "add", model, tmp_path / "many.csv", "--no-cache"
+    with started(
+        *words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        wait_until(lambda: list(tmp_path.glob(".*.lock")))
+        time.sleep(2)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=20) == ("", "")
+    assert process.returncode == 130
+    assert model.read_bytes() == old
