@@ -1,13 +1,10 @@
 """Recognition on real buildings, beside the usual recipe: transformers and scikit-learn."""
 
-import os
-import tempfile
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from alterations import ALTERATIONS, bad_weather, burst
-from common import arguments, manifest, publish, table, wanted
+from common import manifest, table
 from PIL import Image, ImageOps
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -239,15 +236,9 @@ def agreement(data):
             token = network()(normalised(pixels[None])).pooler_output[0].numpy()
         cosines.append(features.transform([pixels])[0, :384] @ token / np.linalg.norm(token))
     return (
-        f"On {len(photos)} photos, the cosine between our 8-bit class token and that of transformers on "
-        f"the same pixels is {np.mean(cosines):.4f} on average, and {min(cosines):.4f} at worst."
+        f"On {len(photos)} photos, the cosine between our class token and that of transformers "
+        f"on the same pixels is {np.mean(cosines):.4f} on average and {min(cosines):.4f} at worst."
     )
 
 
-if __name__ == "__main__":
-    options = arguments(__doc__)
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["EIGENLENS_CACHE"] = str(Path(scratch))
-        for part in (recognition, unknown, calibration, few, robustness, agreement):
-            if wanted(part.__name__, options.only):
-                publish("accuracy.md", part.__name__, part(options.data), options.write)
+PARTS = [recognition, unknown, calibration, few, robustness, agreement]

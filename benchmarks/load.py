@@ -51,8 +51,8 @@ def measure(campus, path):
         finally:
             server.kill()
     return (
-        f"{CLIENTS} clients for {SECONDS} s got {len(same):,} answers, of which {int(same.sum()):,} matched "
-        f"`identify`; the median wait was {np.median(waits):.2f} s. The server's peak memory was "
+        f"{CLIENTS} clients for {SECONDS} s got {len(same):,} answers; {int(same.sum()):,} matched "
+        f"`identify`. The median wait was {np.median(waits):.2f} s. The server's peak memory was "
         f"{early:.0f} MB after 5 s and {late:.0f} MB at the end."
     )
 

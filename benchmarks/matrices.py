@@ -1,7 +1,7 @@
 """Every method on the face and object matrices, by the papers' protocol."""
 
 import numpy as np
-from common import arguments, publish, table, wanted
+from common import table
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from eigenlens import compare
@@ -58,8 +58,4 @@ def ablation(data):
     return errors_table(data, TASKS + MERGED, variants)
 
 
-if __name__ == "__main__":
-    options = arguments(__doc__)
-    for part in (published, methods, ablation):
-        if wanted(part.__name__, options.only):
-            publish("accuracy.md", part.__name__, part(options.data), options.write)
+PARTS = [published, methods, ablation]

@@ -99,6 +99,7 @@ SPREADSHEET_HABITS = {
     "capitals": lambda text: text.replace("path,label", "Path,LABEL"),
     "blank rows": lambda text: "\n" + text.replace("\n", "\n,\n\n"),
     "spaces": lambda text: text.replace(",", " , ").replace("\n", "\u00a0\n "),
+    "no-break spaces": lambda text: text.replace(",Old ", ",Old\u00a0"),
     "backslashes": lambda text: text.replace("/", "\\"),
     "empty columns": lambda text: text.replace("\n", ",,\n"),
     "title": lambda text: "sep=,\nPhotos of our town\n" + text,

@@ -107,6 +107,17 @@ def test_a_large_picture_is_reduced_in_strips_without_seams():
     assert_shows(decoded(encoded(large, "BMP"), 25), PICTURE, 1.5)
 
 
+@pytest.mark.parametrize(("mode", "kind"), [("RGB", "WEBP"), ("RGBA", "WEBP"), ("RGB", "PNG")])
+def test_the_route_for_large_photos_gives_the_same_picture(mode, kind, monkeypatch):
+    picture = PICTURE.convert(mode)
+    picture.paste(0, (0, 0, 40, 40))
+    picture.getexif()[274] = 6
+    content = encoded(picture, kind, exif=picture.getexif().tobytes(), lossless=True)
+    usual = decoded(content)
+    monkeypatch.setattr("eigenlens.sources.photo._LARGE_PIXELS", 0)
+    np.testing.assert_array_equal(decoded(content), usual)
+
+
 def test_a_callers_image_is_left_as_it_was():
     with Image.open(io.BytesIO(encoded(PICTURE, "JPEG"))) as image:
         decoded(image, 8)

@@ -66,7 +66,11 @@ def plot_error_by_dimension(comparison: Comparison, ax: Axes | None = None) -> A
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     # One or two directions are always poor; show the range where the methods differ.
     top = min(ax.get_ylim()[1], max(10, 200 * max(result.error for result in results)))
-    ax.set(xlabel="Dimensions", ylabel="Error (%)", ylim=(-0.01 * top, top))
+    bottom = max(0, 100 * results[0].error - 0.12 * top) - 0.01 * top
+    visible = [k for r in results for k, e in r.error_by_dimension.items() if 100 * e <= top]
+    ax.set(xlabel="Dimensions", ylabel="Error (%)", ylim=(bottom, top))
+    if widest > 12:
+        ax.set_xlim(left=max(0.95, min(*visible, widest) - 1))
     ax.grid(color="#e6e8ec")
     names = [_literal(result.marked_title, 34) for result in results]
     ax.legend(lines, names, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)

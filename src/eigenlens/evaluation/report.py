@@ -23,7 +23,7 @@ from eigenlens.evaluation.tables import RECONSTRUCTION_NOTE
 from eigenlens.files import replacing
 from eigenlens.sources.photo import thumbnail_jpeg
 
-_MISTAKES_SHOWN = 12
+_MISTAKES_SHOWN = 8
 
 
 def write_report(comparison: Comparison, path: str | os.PathLike[str]) -> None:

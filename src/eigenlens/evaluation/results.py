@@ -41,9 +41,12 @@ class MethodResult:
 
     @property
     def error_by_dimension(self) -> dict[int, float]:
-        """The mean error of the leading directions, as far as every split reaches."""
-        shared = sorted(set.intersection(*map(set, self.curves)))
-        return {k: float(np.mean([curve[k] for curve in self.curves])) for k in shared}
+        """The mean error with at most so many leading directions; splits may differ in width."""
+        widest = self.curves[int(np.argmax(self.dimensions))]
+        return {
+            k: float(np.mean([c.get(k, e) for c, e in zip(self.curves, self.errors, strict=True)]))
+            for k in widest
+        }
 
     @property
     def marked_title(self) -> str:

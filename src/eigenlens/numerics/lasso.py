@@ -145,9 +145,8 @@ def _long_codes(gram: Array, rows: Array, penalties: Array, positive: bool) -> A
             open_ = _gaps(gram, rows[live], penalties[live], positive, codes) > _GAP
             if not open_.any():
                 break
-            live, state, dual, codes, constant, limit = (
-                each[open_] for each in (live, state, dual, codes, constant, limit)
-            )
+            live, state, dual, codes = live[open_], state[open_], dual[open_], codes[open_]
+            constant, limit = constant[open_], limit[open_]
         state += np.subtract(codes, dual, out=dual) @ operator
         state += constant
         codes *= _RELAXATION

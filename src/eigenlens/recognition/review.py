@@ -35,10 +35,10 @@ def confused_pairs(
 
 
 def likely_mislabelled(truth: Array, guesses: Array, scores: Array, temperature: float) -> Array:
-    """Confident wrong answers that won as clearly as right ones do, clearest first."""
+    """Confident wrong answers that won about as clearly as right ones do, clearest first."""
     margins, right = scores[:, 0] - scores[:, 1], truth == guesses
     if not right.any():
         return np.empty(0, int)
-    sure = confidence(scores, temperature) > 0.85
-    clear = np.flatnonzero(~right & sure & (margins > np.quantile(margins[right], 0.25)))
+    sure = confidence(scores, temperature) > 0.8
+    clear = np.flatnonzero(~right & sure & (margins > np.median(margins[right]) / 2))
     return clear[np.argsort(-margins[clear], kind="stable")][: 2 * _SHOWN]

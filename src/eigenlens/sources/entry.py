@@ -40,11 +40,11 @@ class Entry:
 
 
 def clean_label(label: Any) -> Label:
-    """A plain string or number, with each accented letter written in one way."""
+    """A plain string or number, with each accented letter and each space written in one way."""
     if isinstance(label, np.generic):
         label = label.item()
     if isinstance(label, str) and label.strip():
-        return _composed(label.strip())
+        return _composed(" ".join(label.split()))
     if isinstance(label, int) or (isinstance(label, float) and np.isfinite(label)):
         return label
     raise DataError(f"a label must be a name or a number; got {label!r}")

@@ -4,14 +4,15 @@ import hashlib
 import io
 import os
 import stat
-import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import cache
 from typing import IO, Any, TypeAlias
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
@@ -27,7 +28,8 @@ NO_MOMENT = -1
 # Only these decoders ever see a user's bytes; Pillow has others that start programs.
 _FORMATS = ("PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
 _LARGE_PIXELS = 25_000_000
-_one_large_photo = threading.Lock()
+# One thread, not a lock: each thread's allocator would keep a large photo's worth of memory.
+_large_photos = ThreadPoolExecutor(1)
 
 
 def read_photo(photo: Photo, fit: Fit) -> tuple[Array, int]:
@@ -42,16 +44,32 @@ def read_photo(photo: Photo, fit: Fit) -> tuple[Array, int]:
         held = image.width * image.height if image.info.get("progressive") else 0
         if image is not photo and isinstance(image, JpegImagePlugin.JpegImageFile):
             image.draft(None, size)
-        large = max(held, image.width * image.height) > _LARGE_PIXELS
-        with _one_large_photo if large else nullcontext():
-            try:
-                image.load()
-                exif = _exif(image)  # after loading, which has already turned a TIFF upright
-                return viewer_pixels(image, size, exif.get(ExifTags.Base.Orientation)), _moment(
-                    exif
-                )
-            finally:
-                stack.close()  # free the pixels before the next large photo starts
+        if max(held, image.width * image.height) <= _LARGE_PIXELS:
+            return _decode(image, size, stack)
+        return _large_photos.submit(_decode_large, photo, image, size, stack).result()
+
+
+def _decode(image: Image.Image, size: tuple[int, int], stack: ExitStack) -> tuple[Array, int]:
+    with stack:  # frees the pixels before the next photo starts
+        image.load()
+        exif = _exif(image)  # after loading, which has already turned a TIFF upright
+        return viewer_pixels(image, size, exif.get(ExifTags.Base.Orientation)), _moment(exif)
+
+
+def _decode_large(
+    photo: Photo, image: Image.Image, size: tuple[int, int], stack: ExitStack
+) -> tuple[Array, int]:
+    if image.format == "WEBP" and image is not photo:
+        # Pillow's decoder would hold four copies of the picture, and OpenCV's holds one.
+        pixels = cv2.imdecode(np.frombuffer(_stream(photo, stack).read(), np.uint8), -1)
+        if pixels is None:
+            raise ValueError("the WebP data cannot be decoded")
+        smaller = min(image.width, 8 * size[0]), min(image.height, 8 * size[1])
+        pixels = cv2.resize(pixels, smaller, interpolation=cv2.INTER_AREA)
+        mode, order = ("RGB", "BGR") if pixels.shape[2] == 3 else ("RGBA", "BGRA")
+        header, image = image, Image.frombuffer(mode, smaller, pixels, "raw", order, 0, 1)
+        image.info = header.info
+    return _decode(image, size, stack)
 
 
 def photo_digest(photo: Photo) -> str:
@@ -70,7 +88,7 @@ def photo_digest(photo: Photo) -> str:
 
 def allow_large_photos() -> None:
     """Raise Pillow's limit to ours. It is process-wide, so the library never does that itself."""
-    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns at this, and refuses at twice this
+    Image.MAX_IMAGE_PIXELS = 2 * MAX_PIXELS  # its AVIF decoder stops at half the setting
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
@@ -123,6 +141,10 @@ def _open(photo: Photo, stack: ExitStack) -> Image.Image:
             f"{image.width} x {image.height} is past the limit of {MAX_PIXELS // 10**6} million "
             "pixels; scale it down"
         )
+    if image.format == "AVIF" and 2 * image.width * image.height > (
+        Image.MAX_IMAGE_PIXELS or np.inf
+    ):
+        raise Image.DecompressionBombError  # or its decoder would call the file damaged
     if not image.width * image.height:
         raise PhotoError("the picture has no pixels")
     return image
@@ -172,12 +194,11 @@ def _explained() -> Iterator[None]:
             "not a picture, or a damaged one; use JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF"
         ) from None
     except Image.DecompressionBombError:
-        allowed = 2 * int(Image.MAX_IMAGE_PIXELS or 0)
+        limit = f"{MAX_PIXELS // 10**6} million pixels"
         raise PhotoError(
-            f"past the limit of {MAX_PIXELS // 10**6} million pixels; scale it down"
-            if allowed >= MAX_PIXELS
-            else f"past Pillow's limit of {allowed // 10**6} million pixels; scale it down, or "
-            f"allow {MAX_PIXELS // 10**6} million with eigenlens.allow_large_photos()"
+            f"past the limit of {limit}; scale it down"
+            if (Image.MAX_IMAGE_PIXELS or 0) >= MAX_PIXELS
+            else f"past Pillow's size limit; eigenlens.allow_large_photos() raises it to {limit}"
         ) from None
     except Exception as error:  # decoders raise many types on damaged files
         if isinstance(error, OSError) and error.strerror:
