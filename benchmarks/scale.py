@@ -125,9 +125,36 @@ def commands(data):
     return table(["Command", "Time", "Peak MB"], rows)
 
 
+def photos(data):
+    import pillow_heif
+    from PIL import Image
+
+    pillow_heif.register_heif_opener()
+    campus = data / "buildings/campus"
+    picture = Image.open(manifest(campus / "test.csv")[0][0]).resize((16_320, 12_240))
+    formats = {
+        "Baseline JPEG": ("jpg", {}),
+        "Progressive JPEG": ("jpg", {"progressive": True}),
+        "PNG": ("png", {"compress_level": 1}),
+        "TIFF": ("tif", {}),
+        "WebP": ("webp", {"lossless": True, "method": 0, "quality": 0}),
+        "AVIF": ("avif", {"speed": 10}),
+        "HEIC": ("heic", {"tile_size": 1024, "enc_params": {"preset": "ultrafast"}}),
+    }
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        model = Path(scratch, "model")
+        command(*EIGENLENS, "train", campus / "five-shot-1.csv", "-o", model, "--no-cache", repeat=False)
+        for title, (suffix, options) in formats.items():
+            picture.save(path := Path(scratch, f"photo.{suffix}"), **options)
+            measured = command(*EIGENLENS, "identify", model, *[path] * 4, "--no-cache", repeat=False)
+            rows.append([title, duration(measured.seconds), f"{measured.megabytes:.0f}"])
+    return table(["Format", "Time", "Peak MB"], rows)
+
+
 if __name__ == "__main__":
     options = arguments(__doc__)
-    for part in (commands, models, methods):
+    for part in (commands, models, methods, photos):
         if wanted(part.__name__, options.only):
             publish("speed.md", part.__name__, part(options.data), options.write)
     print(machine("numpy", "scipy"))
