@@ -5,7 +5,6 @@ from functools import cache
 import numpy as np
 from alterations import ALTERATIONS, bad_weather, burst
 from common import manifest, table
-from PIL import Image, ImageOps
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -68,7 +67,7 @@ def percent(shares):
 
 
 def pixels_of(photo):
-    return np.asarray(ImageOps.exif_transpose(Image.open(photo)).convert("RGB"))
+    return read_photo(photo, lambda *size: size)[0]
 
 
 def recognition(data):

@@ -144,10 +144,14 @@ def photos(data):
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "model")
-        command(*EIGENLENS, "train", campus / "five-shot-1.csv", "-o", model, "--no-cache", repeat=False)
+        command(
+            *EIGENLENS, "train", campus / "five-shot-1.csv", "-o", model, "--no-cache", repeat=False
+        )
         for title, (suffix, options) in formats.items():
             picture.save(path := Path(scratch, f"photo.{suffix}"), **options)
-            measured = command(*EIGENLENS, "identify", model, *[path] * 4, "--no-cache", repeat=False)
+            measured = command(
+                *EIGENLENS, "identify", model, *[path] * 4, "--no-cache", repeat=False
+            )
             rows.append([title, duration(measured.seconds), f"{measured.megabytes:.0f}"])
     return table(["Format", "Time", "Peak MB"], rows)
 

@@ -29,13 +29,9 @@ def normalised(pixels: np.ndarray) -> torch.Tensor:
 
 
 def _prepared(photo: object) -> np.ndarray:
-    """The model's published preprocessing: shorter side to 256, then the middle 224."""
-    image = Image.fromarray(photo) if isinstance(photo, np.ndarray) else Image.open(photo)
-    image = ImageOps.exif_transpose(image).convert("RGB")
-    width, height = (256 * side // min(image.size) for side in image.size)
-    left, top = (width - 224) // 2, (height - 224) // 2
-    image = image.resize((width, height), Image.Resampling.BICUBIC)
-    return np.asarray(image.crop((left, top, left + 224, top + 224)))
+    """The whole photo at 224 x 224, which names buildings better than the usual middle crop."""
+    image = ImageOps.exif_transpose(Image.open(photo)).convert("RGB")
+    return np.asarray(image.resize((224, 224), Image.Resampling.BICUBIC))
 
 
 def class_tokens(photos: list) -> np.ndarray:

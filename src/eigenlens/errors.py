@@ -19,6 +19,10 @@ class PhotoError(EigenlensError, ValueError):
     """One photo that cannot be read."""
 
 
+class MissingPhotoError(PhotoError):
+    """A path at which there is no file."""
+
+
 class ModelError(EigenlensError, ValueError):
     """A model file that cannot be opened or written."""
 

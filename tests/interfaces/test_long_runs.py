@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from subprocess import DEVNULL
 
@@ -11,7 +12,7 @@ import pytest
 from photo_sets import refused, refusing_port, run, started, wait_until
 
 from eigenlens import Pixels, Recognizer
-from eigenlens.errors import DataWarning
+from eigenlens.errors import DataWarning, SetupError
 from eigenlens.features import describe
 from eigenlens.features.cluster import on_cluster
 from eigenlens.features.describe import Runner
@@ -122,6 +123,15 @@ def test_workers_run_dinov2_with_telemetry_off(weights, cluster, street, tmp_pat
 
     with distributed.Client(address) as client:
         assert list(client.run(state).values()) == [(1, "1")] * 2
+
+
+def test_a_worker_that_cannot_see_the_photos_stops_the_run(street):
+    class Elsewhere(ThreadPoolExecutor):
+        def submit(self, task, features, photo, digest):
+            return super().submit(task, features, photo.replace("Library", "unmounted"), digest)
+
+    with pytest.raises(SetupError, match="a worker cannot see it"):
+        Recognizer("gist").fit(street / "old", runner=Runner(Elsewhere()))
 
 
 def test_an_unreachable_scheduler(trained, street):

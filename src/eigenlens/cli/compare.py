@@ -74,11 +74,14 @@ def compare(
     options.one_format(json=as_json, csv=as_csv, latex=latex)
     from eigenlens.evaluation import comparison
     from eigenlens.evaluation.contenders import contenders
+    from eigenlens.evaluation.protocol import Protocol
     from eigenlens.recognition.saving import check_destination
     from eigenlens.sources.matrices import read_splits
 
     with options.as_usage("--methods"):
         contenders(methods, textbook)
+    with options.as_usage("the splits"):
+        Protocol(per_class, fraction, splits, n_splits, unlabelled_fraction, seed)
     if report:
         check_destination(report)
         if report.exists() and report.suffix.lower() not in (".html", ".htm"):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from eigenlens.errors import EigenlensError, PhotoError, warn
+from eigenlens.errors import EigenlensError, MissingPhotoError, PhotoError, SetupError, warn
 from eigenlens.features.extractor import Extractor
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.entry import Entry
@@ -87,6 +87,10 @@ def describe(
             result = job if isinstance(job, Description) else job.result()
             if isinstance(result, Exception) and not isinstance(result, PhotoError):
                 raise result
+            if isinstance(result, MissingPhotoError) and os.path.isfile(entries[done - 1].photo):
+                raise SetupError(
+                    f"{entries[done - 1]}: a worker cannot see it; give all the same paths"
+                )
             if cache and result is not job and isinstance(result, Description):
                 cache.put(*result)
             if runner.progress:

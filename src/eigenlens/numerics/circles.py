@@ -11,13 +11,14 @@ from eigenlens.numerics.arrays import (
     squared_lengths,
 )
 from eigenlens.numerics.least_squares import ridge_code_blocks
-from eigenlens.numerics.log_euclidean import inner_products, log_factors, squared_norms
+from eigenlens.numerics.log_euclidean import LogCovariances
 from eigenlens.numerics.neighbours import Neighbours, within_classes
 
 CODE_RIDGE = 0.01
 COVARIANCE_RIDGE = 1e-3
 # Far above the rounding of a Log-Euclidean distance, and far below any real difference.
 _TIE_BREAK = 1e-7
+_AT_ONCE = 128
 
 
 def lsr_codes(X: Array, y: Array, ridge: float = CODE_RIDGE) -> list[Array]:
@@ -39,7 +40,7 @@ def neighbour_circles(X: Array, y: Array, k: int = 3, ridge: float = CODE_RIDGE)
     def strongest(members: Array) -> Neighbours:
         found = Neighbours.empty(len(members), max(1, min(k, len(members) - 1)))
         for rows, codes in ridge_code_blocks(X[members], ridge):
-            _fill_nearest(found, rows, -np.abs(codes))
+            _fill_nearest(found, np.arange(rows.start, rows.stop), -np.abs(codes))
         return found
 
     return np.column_stack([np.arange(len(X)), within_classes(y, k, strongest).indices])
@@ -51,10 +52,12 @@ def log_euclidean_distances(X: Array, circles: Array, ridge: float = COVARIANCE_
     e is ``ridge`` times the mean squared length. Equal circles are exactly 0 apart.
     """
     distinct, which = np.unique(np.sort(circles, axis=1), axis=0, return_inverse=True)
-    factors = log_factors(X, distinct, ridge * squared_lengths(X).mean())
-    norms = squared_norms(factors)
-    products = inner_products(factors, factors)
-    squared = norms[:, None] + norms - (products + products.T)
+    logs = LogCovariances(X, distinct, ridge * squared_lengths(X).mean())
+    rows = np.arange(len(distinct))
+    squared = np.vstack(
+        [logs.squared_distances(rows[part]) for part in blocks(len(rows), 1, _AT_ONCE)]
+    )
+    squared = (squared + squared.T) / 2
     np.fill_diagonal(squared, 0)
     return np.sqrt(np.maximum(squared, 0))[np.ix_(which, which)]
 
@@ -67,12 +70,15 @@ def circle_neighbours(
     Rows that share a circle tie, and the Euclidean distance decides between them.
     """
     n, unit = len(X), squared_lengths(X).mean()
-    factors = log_factors(X, circles, COVARIANCE_RIDGE * unit)
-    norms = squared_norms(factors)
+    logs, by_class = (
+        LogCovariances(X, circles, COVARIANCE_RIDGE * unit),
+        np.argsort(y, kind="stable"),
+    )
     within = Neighbours.empty(n, min(k_within, n - 1))
     between = Neighbours.empty(n, min(k_between, n - 1))
-    for rows in blocks(n, n):
-        distances = norms[rows, None] + norms - 2 * inner_products(factors[rows], factors)
+    for part in blocks(n, 1, _AT_ONCE):
+        rows = by_class[part]
+        distances = logs.squared_distances(rows)
         distances += _TIE_BREAK / unit * squared_distances(X[rows], X)
         classmates = y[rows, None] == y
         _fill_nearest(within, rows, np.where(classmates, distances, np.inf))
@@ -92,7 +98,7 @@ def representatives(X: Array, y: Array, ridge: float = CODE_RIDGE) -> Array:
     return np.sort(np.concatenate(chosen))
 
 
-def _fill_nearest(found: Neighbours, rows: slice, distances: Array) -> None:
-    np.fill_diagonal(distances[:, rows], np.inf)
+def _fill_nearest(found: Neighbours, rows: Array, distances: Array) -> None:
+    distances[np.arange(len(rows)), rows] = np.inf
     indices = smallest(distances, found.indices.shape[1])
-    found.fill(np.arange(rows.start, rows.stop), indices, np.take_along_axis(distances, indices, 1))
+    found.fill(rows, indices, np.take_along_axis(distances, indices, 1))

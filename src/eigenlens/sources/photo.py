@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
-from eigenlens.errors import EigenlensError, PhotoError
+from eigenlens.errors import EigenlensError, MissingPhotoError, PhotoError
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.appearance import viewer_pixels
 
@@ -29,7 +29,7 @@ NO_MOMENT = -1
 _FORMATS = ("PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
 _LARGE_PIXELS = 25_000_000
 # One thread, not a lock: each thread's allocator would keep a large photo's worth of memory.
-_large_photos = ThreadPoolExecutor(1)
+_large_photos = cache(lambda process: ThreadPoolExecutor(1))  # a fork needs its own
 
 
 def read_photo(photo: Photo, fit: Fit) -> tuple[Array, int]:
@@ -46,7 +46,7 @@ def read_photo(photo: Photo, fit: Fit) -> tuple[Array, int]:
             image.draft(None, size)
         if max(held, image.width * image.height) <= _LARGE_PIXELS:
             return _decode(image, size, stack)
-        return _large_photos.submit(_decode_large, photo, image, size, stack).result()
+        return _large_photos(os.getpid()).submit(_decode_large, photo, image, size, stack).result()
 
 
 def _decode(image: Image.Image, size: tuple[int, int], stack: ExitStack) -> tuple[Array, int]:
@@ -202,6 +202,7 @@ def _explained() -> Iterator[None]:
         ) from None
     except Exception as error:  # decoders raise many types on damaged files
         if isinstance(error, OSError) and error.strerror:
-            raise PhotoError(f"{error.strerror.lower()}; check the path") from None
+            kind = MissingPhotoError if isinstance(error, FileNotFoundError) else PhotoError
+            raise kind(f"{error.strerror.lower()}; check the path") from None
         cause = " ".join(str(error).split()) or type(error).__name__
         raise PhotoError(f"truncated or damaged ({cause}); copy it again") from None
