@@ -88,10 +88,9 @@ def lda(data):
     for shrinkage, target in ((0.5, 2), ("auto", 4)):
         ratios = []
         for n, d in SHAPES:
-            # eigen needs a d x d matrix a class; lsqr cannot transform; svd cannot shrink.
-            solvers = ["svd"] * (shrinkage != "auto") + ["eigen"] * (d < 5000)
-            if not solvers:
-                continue
+            solvers = ["eigen", "lsqr"] if shrinkage == "auto" else ["svd", "eigen", "lsqr"]
+            if d > 5000:  # svd cannot shrink, and the others take minutes here: one is enough
+                solvers = solvers[:1]
             ours = isolated(workloads.lda, n, d, None, shrinkage)
             tried = {each: isolated(workloads.lda, n, d, each, shrinkage) for each in solvers}
             solver = min(tried, key=lambda each: tried[each].seconds)

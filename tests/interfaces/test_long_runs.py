@@ -72,7 +72,7 @@ def cluster(tmp_path):
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     options = {"command": dask, "stdout": DEVNULL, "stderr": DEVNULL, "cwd": tmp_path}
     with ExitStack() as stack:
-        stack.enter_context(
+        scheduler = stack.enter_context(
             started("scheduler", *local, "--port", 0, "--scheduler-file", note, **options)
         )
         wait_until(lambda: note.exists() and note.read_text().rstrip().endswith("}"))
@@ -81,7 +81,7 @@ def cluster(tmp_path):
         workers = [stack.enter_context(started(*words, **options)) for _ in range(2)]
         with distributed.Client(address) as client:
             client.wait_for_workers(2, timeout=60)
-        yield address, workers
+        yield address, [*workers, scheduler]
 
 
 def test_a_cluster_gives_the_same_results_even_if_a_worker_dies(
@@ -108,6 +108,16 @@ def test_a_cluster_gives_the_same_results_even_if_a_worker_dies(
         Recognizer("gist").fit(street / "old", runner=runner).save(tmp_path / "b")
     assert workers[0].wait() < 0
     assert (tmp_path / "b").read_bytes() == trained.read_bytes()
+
+
+def test_a_scheduler_that_dies_gets_one_line(cluster, trained, street):
+    address, (*_, scheduler) = cluster
+    words = "identify", trained, *[street / "old"] * 500, "--scheduler", address, "--no-cache"
+    with started(*words) as process:
+        process.stdout.readline()
+        scheduler.kill()
+        [line] = process.communicate(timeout=60)[1].splitlines()
+    assert "the cluster failed" in line
 
 
 def test_workers_run_dinov2_with_telemetry_off(weights, cluster, street, tmp_path):

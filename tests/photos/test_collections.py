@@ -63,6 +63,11 @@ def test_wrong_layouts_show_the_right_one(photos, tmp_path):
             fit(data)
 
 
+def test_a_folder_around_the_label_folders_is_not_learnt_as_one_label(photos):
+    with pytest.raises(DataError, match="if those are the labels"):
+        fit(photos.parent)
+
+
 def test_bad_photos_are_named_and_the_rest_used(photos):
     (photos / "Library/0.jpg").write_bytes(b"")
     (photos / "Library/1.jpg").write_bytes((photos / "Library/1.jpg").read_bytes()[:3000])

@@ -92,7 +92,7 @@ def remove(
         str | None, Option(metavar="NAME", help="Forget only this photo; info --photos lists them.")
     ] = None,
 ) -> None:
-    """Forget a label or one photo, and keep the previous model as MODEL.bak."""
+    """Forget a label or one photo. The previous model stays as MODEL.bak."""
     if label is None and photo is None:
         raise typer.BadParameter("give a LABEL, --photo NAME, or both")
     from eigenlens.recognition.recognizer import Recognizer

@@ -1,5 +1,6 @@
 """Arguments that several commands share, and what they set up."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
@@ -96,5 +97,6 @@ def photo_runner(
         )
         runner = Runner(cache=not no_cache, progress=bar)
         if scheduler:
+            logging.disable()  # Dask logs a traceback for every lost connection
             runner = stack.enter_context(on_cluster(scheduler, runner, allow_large_photos))
         yield runner

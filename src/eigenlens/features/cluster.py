@@ -1,6 +1,5 @@
 """A Dask cluster as the executor that describes photos."""
 
-import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -27,7 +26,6 @@ def on_cluster(
         raise SetupError(
             "a scheduler needs Dask; in eigenlens's folder, run: pip install '.[cluster]'"
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its log is full of tracebacks
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

@@ -45,9 +45,10 @@ class Span:
         self._X, self._wide = X, X.shape[1] >= X.shape[0]
         self.mean: Array = X.mean(axis=0, dtype=np.float64)
         with np.errstate(over="ignore", invalid="ignore"):
+            self._near_origin = not self._wide and _near_origin(X, self.mean)
             if self._wide:
                 gram = self._centred @ self._centred.T
-            elif X.dtype == np.float64 and _near_origin(X, self.mean):
+            elif X.dtype == np.float64 and self._near_origin:
                 # So near the origin, centring afterwards costs a digit and saves a copy of X.
                 gram = X.T @ X - len(X) * np.outer(self.mean, self.mean)
             else:
@@ -82,6 +83,8 @@ class Span:
 
     @cached_property
     def _centred(self) -> Array:
+        if self._near_origin:
+            return self._X - self.mean
         # Taking away a row first makes constant columns exactly zero.
         centred = np.subtract(self._X, self._X[0], dtype=np.float64)
         centred -= centred.mean(axis=0)

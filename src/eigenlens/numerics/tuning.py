@@ -20,7 +20,7 @@ DEFAULT_SHRINKAGE = 0.5
 _FOLDS = 5
 _MARGIN_SCALE = 0.1
 # More rows than these cost time and no longer change the choice.
-_ENOUGH_ROWS = 2000
+_ENOUGH_ROWS = 1600
 _ENOUGH_HELD_OUT = 300
 
 

@@ -42,8 +42,11 @@ def label_folders(root: Path) -> list[Entry]:
             f"{root}: holds splits ({', '.join(split.name for split in splits)}), not labels; "
             f"give one of them: {_LAYOUT.format(splits[-1])}"
         )
-    if len(filled) == 1 and nested:
-        warn(f"{nested[0]} is taken as one label; if its folders are the labels, give it as DATA")
+    if len(filled) == 1 and nested and len({p.parent for p in filled[nested[0]]}) > 1:
+        raise DataError(
+            f"{root}: its only folder holds further folders; if those are the labels, give "
+            f"{nested[0]}; if {nested[0].name} is the label, put a photo directly in it"
+        )
     if loose:
         warn(
             f"{root}: skipped {counted(len(loose), 'photo')} in no label folder, as {loose[0].name}"
