@@ -125,6 +125,7 @@ def page(browser, client):
     page, requests, faults = browser.new_page(viewport={"width": 360, "height": 740}), [], []
     page.on("request", lambda request: requests.append(request.url.removeprefix("blob:")))
     page.on("pageerror", lambda error: faults.append(error))
+    page.on("filechooser", lambda _: None)  # starts to intercept well before any key is pressed
     page.goto(str(client.base_url))
     yield page
     assert all(url.startswith(str(client.base_url)) for url in requests)

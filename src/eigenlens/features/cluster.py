@@ -42,13 +42,16 @@ def on_cluster(
                 client.run(setup)
             threads = sum(client.nthreads().values())
             yield replace(
-                runner or Runner(), executor=client.get_executor(pure=False), workers=threads
+                runner or Runner(),
+                executor=client.get_executor(pure=False),
+                workers=threads,
+                alive=lambda: client.status == "running",
             )
-        except (
-            CancelledError,
-            distributed.KilledWorker,
-            ConnectionError,
-        ) as error:
+        except Exception as error:
+            # Dask reports a lost scheduler by many types; other errors pass through.
+            lost = isinstance(error, CancelledError | distributed.KilledWorker)
+            if not lost and client.status == "running":
+                raise
             raise SetupError(
                 f"{address}: the cluster failed ({type(error).__name__}); see its logs"
             ) from None

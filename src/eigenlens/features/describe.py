@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -29,13 +29,15 @@ class Runner:
     """Where and how photos are described; by default on one thread a core, with no cache.
 
     ``executor`` replaces the threads, and ``workers`` says how many tasks it runs at once.
-    ``progress`` is called with the photos done and the total.
+    ``progress`` is called with the photos done and the total. ``alive`` is asked now and then,
+    for an executor whose tasks would wait for ever once it is lost.
     """
 
     executor: Executor | None = None
     workers: int | None = None
     cache: bool = False
     progress: Callable[[int, int], None] | None = None
+    alive: Callable[[], bool] | None = None
 
 
 def cores() -> int:
@@ -84,7 +86,7 @@ def describe(
             return executor.submit(describe_photo, features, photo, digest)
 
         for done, job in enumerate(_ahead(map(start, entries), 8 * workers), 1):
-            result = job if isinstance(job, Description) else job.result()
+            result = job if isinstance(job, Description) else _awaited(job, runner)
             if isinstance(result, Exception) and not isinstance(result, PhotoError):
                 raise result
             if isinstance(result, MissingPhotoError) and os.path.isfile(entries[done - 1].photo):
@@ -107,6 +109,13 @@ def describe_readable(
             warn(f"{entry}: skipped: {result}")
         else:
             yield entry, result
+
+
+def _awaited(job: "Future[Description | Exception]", runner: Runner) -> Description | Exception:
+    while runner.alive and not wait([job], timeout=1).done:
+        if not runner.alive():
+            raise ConnectionError("the executor is lost")
+    return job.result()
 
 
 def _ahead(jobs: Iterable[Any], window: int) -> Iterator[Any]:
