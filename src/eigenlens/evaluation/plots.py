@@ -91,6 +91,7 @@ def plot_subspace(comparison: Comparison, method: str, ax: Axes | None = None) -
     size = float(np.clip(4000 / len(y), 6, 22))
     (across, up), grey = points.T, ~np.isin(y, coloured)
     ax.scatter(across[grey], up[grey], s=0.7 * size, color=_MUTED, linewidths=0)
+    size = float(np.clip(2000 / max(1, (~grey).sum()), size, 22))  # a few must stand out
     for number, colour in zip(coloured, COLOURS, strict=False):
         name = _literal(comparison.classes[number])
         ax.scatter(
@@ -156,7 +157,7 @@ def plot_gist_maps(photo: Any, ax: Axes | None = None) -> Axes:
     for image, name, (row, column), side in tiles:
         x, y = 1.05 * column, 1.25 * row
         ax.imshow(image, extent=(x, x + side, y + side, y), cmap="magma", vmin=0)
-        ax.text(x + side / 2, y - 0.04, name, ha="center", size=7)
+        ax.text(x + side / 2, y - 0.04, name, ha="center", size=6)
     ax.set(xlim=(0, 8.4), ylim=(6.05, -0.2))
     ax.set_axis_off()
     return ax

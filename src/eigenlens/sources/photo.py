@@ -90,6 +90,8 @@ def allow_large_photos() -> None:
     """Raise Pillow's limit to ours. It is process-wide, so the library never does that itself."""
     Image.MAX_IMAGE_PIXELS = 2 * MAX_PIXELS  # its AVIF decoder stops at half the setting
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+    # Blocks this large go back to the system when freed, before the next photo needs its own.
+    Image.core.set_block_size(2**26)
 
 
 def thumbnail_jpeg(photo: Photo, side: int) -> bytes:
