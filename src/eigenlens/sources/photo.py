@@ -91,7 +91,7 @@ def allow_large_photos() -> None:
     Image.MAX_IMAGE_PIXELS = 2 * MAX_PIXELS  # its AVIF decoder stops at half the setting
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
     # Blocks this large go back to the system when freed, before the next photo needs its own.
-    Image.core.set_block_size(2**26)
+    Image.core.set_block_size(2**26)  # type: ignore[attr-defined]
 
 
 def thumbnail_jpeg(photo: Photo, side: int) -> bytes:
