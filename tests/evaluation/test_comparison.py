@@ -47,6 +47,12 @@ def test_the_textbook_preset_is_fisherfaces():
     )
 
 
+def test_a_methods_title_does_not_change_its_result():
+    methods = {"pca": "pca:n_components=10", "Eigenfaces": "pca:n_components=10"}
+    found = compare(X, y, methods=methods, per_class=3, n_splits=2, textbook=True)
+    assert found["Eigenfaces"].errors == found["pca"].errors != []
+
+
 def test_unit_length_makes_euclidean_the_cosine():
     scaled = compare(X, y, methods=[], unit_length=True, metric="euclidean")
     assert scaled["none"].errors == compare(X, y, methods=[])["none"].errors

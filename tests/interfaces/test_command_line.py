@@ -122,6 +122,8 @@ def test_mistakes_get_one_line_and_leave_the_model(model, street, tmp_path):
         (["add", tmp_path / "missing", street / "old"], "No such file"),
         (["remove", model, "Nowhere"], "no label 'Nowhere'"),
         (["compare", street / "old", "--report", model], "no report"),
+        (["demo", "--report", model], "no report"),
+        (["rename", tmp_path / "no/model", "a", "b"], "No such file"),
     ]:
         assert message in refused(*words)
     assert (list(tmp_path.iterdir()), model.read_bytes()) == ([model], old)

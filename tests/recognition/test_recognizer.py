@@ -154,6 +154,12 @@ def test_editing_gives_the_same_model_as_training_afresh(method, photos, street,
     assert edited(lambda model: model.remove(photo="Station/3.jpg")) == afresh()
 
 
+def test_a_photo_is_removed_by_its_name_spaces_and_all(photos):
+    (photos / "Library/0.jpg").rename(photos / "Library/ two  spaces.jpg")
+    model = Recognizer("gist").fit(photos).remove(photo="Library/ two  spaces.jpg")
+    assert model.model.gallery.sizes.tolist() == [7, 8, 8, 8]
+
+
 def test_renaming_and_merging(trained, street):
     paths = sorted((street / "old").glob("*/*"))
     model = Recognizer.load(trained).rename("Library", "Zoo").rename("Station", "Old Mill")

@@ -10,7 +10,6 @@ from typer import Argument, Option
 from eigenlens.cli import options
 from eigenlens.cli.summaries import show_comparison
 from eigenlens.cli.terminal import progress_bar, say, write_utf8
-from eigenlens.errors import DataError
 from eigenlens.subspace.catalogue import METHODS
 
 
@@ -75,7 +74,6 @@ def compare(
     from eigenlens.evaluation import comparison
     from eigenlens.evaluation.contenders import contenders
     from eigenlens.evaluation.protocol import Protocol
-    from eigenlens.recognition.saving import check_destination
     from eigenlens.sources.matrices import read_splits
 
     with options.as_usage("--methods"):
@@ -83,9 +81,7 @@ def compare(
     with options.as_usage("the splits"):
         Protocol(per_class, fraction, splits, n_splits, unlabelled_fraction, seed)
     if report:
-        check_destination(report)
-        if report.exists() and report.suffix.lower() not in (".html", ".htm"):
-            raise DataError(f"{report}: exists, and is no report; give a name that ends in .html")
+        options.check_report_path(report)
     with options.photo_runner(scheduler, no_cache) as runner, progress_bar("Fitting") as progress:
         found = comparison.compare(
             data,

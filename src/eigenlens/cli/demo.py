@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from eigenlens.cli.options import check_report_path
 from eigenlens.cli.summaries import show_comparison
 from eigenlens.cli.terminal import progress_bar, say, show_table
 
@@ -21,12 +22,11 @@ def demo(
 ) -> None:
     """Run the paper's pipeline on a rendered street. It needs no download."""
     from eigenlens import Recognizer, compare
-    from eigenlens.recognition.saving import check_destination
     from eigenlens.sources.street import render_street
 
     names = (Path(f"eigenlens-demo{f'-{n}' if n > 1 else ''}.html") for n in count(1))
     report = report or next(name for name in names if not name.exists())
-    check_destination(report)
+    check_report_path(report)
     say(f"Rendering {_BUILDINGS} buildings, each in {_VIEWS} views. These photos are synthetic.")
     photos, labels = render_street(_BUILDINGS, _VIEWS)
     taught = [row for row in range(len(photos)) if row % _VIEWS < _TRAINING_VIEWS]

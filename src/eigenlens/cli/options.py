@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from eigenlens.cli.terminal import progress_bar
-from eigenlens.errors import ParameterError
+from eigenlens.errors import DataError, ParameterError
 
 if TYPE_CHECKING:
     from eigenlens.features.describe import Runner
@@ -74,6 +74,14 @@ def as_usage(option: str) -> Iterator[None]:
         yield
     except ParameterError as error:
         raise typer.BadParameter(str(error), param_hint=option) from None
+
+
+def check_report_path(report: Path) -> None:
+    from eigenlens.recognition.saving import check_destination
+
+    check_destination(report)
+    if report.exists() and report.suffix.lower() not in (".html", ".htm"):
+        raise DataError(f"{report}: exists, and is no report; give a name that ends in .html")
 
 
 def chosen_features(name: FeatureName, weights: Path | None) -> Any:

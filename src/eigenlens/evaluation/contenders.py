@@ -18,6 +18,7 @@ from eigenlens.subspace.catalogue import (
     parse_method,
     table_row,
 )
+from eigenlens.subspace.mds import MDS
 from eigenlens.subspace.pca import PCA
 
 TEXTBOOK_VARIANCE = 0.98
@@ -47,7 +48,7 @@ class Contender:
         if self.sized_by_data:
             estimator.n_components = min(max(2, n_classes - 1), X.shape[1], len(X) - 2)
             estimator.n_neighbors = min(estimator.n_neighbors, len(X) - 1)
-        if not self.textbook or self.name.split(":")[0] in ("pca", "mds"):
+        if not self.textbook or isinstance(estimator, PCA | MDS):
             return estimator.fit(X, y)
         # Past n - c directions, the within-class scatter is singular.
         most = max(1, int((y >= 0).sum()) - n_classes)

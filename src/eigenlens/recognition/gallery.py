@@ -11,7 +11,7 @@ import numpy as np
 from eigenlens.errors import DataError, warn
 from eigenlens.features.describe import Description
 from eigenlens.numerics.arrays import UNLABELLED, Array
-from eigenlens.sources.entry import Entry, Label, clean_label
+from eigenlens.sources.entry import Entry, Label, clean_label, composed
 
 
 class Record(NamedTuple):
@@ -83,7 +83,7 @@ class Gallery:
             raise DataError("give a label, a photo's name, or both")
         found = list(self.records) if label is None else self._labelled(label)
         if photo is not None:
-            name = str(clean_label(photo)).replace("\\", "/")
+            name = composed(photo).replace("\\", "/")
             found = [r for r in found if name in (r.name, r.digest[:12])] or [
                 r for r in found if PurePosixPath(r.name).name == name
             ]

@@ -34,8 +34,8 @@ class Entry:
             return f"picture-{digest[:12]}"
         name = PurePath(self.name)
         if self.name and not name.is_absolute() and ".." not in name.parts:
-            return _composed(name.as_posix())
-        parts = [_composed(part) for part in PurePath(self.path).parts]
+            return composed(name.as_posix())
+        parts = [composed(part) for part in PurePath(self.path).parts]
         return "/".join(parts[-2:] if parts[-2:-1] == [str(self.label)] else parts[-1:])
 
 
@@ -44,11 +44,11 @@ def clean_label(label: Any) -> Label:
     if isinstance(label, np.generic):
         label = label.item()
     if isinstance(label, str) and label.strip():
-        return _composed(" ".join(label.split()))
+        return composed(" ".join(label.split()))
     if isinstance(label, int) or (isinstance(label, float) and np.isfinite(label)):
         return label
     raise DataError(f"a label must be a name or a number; got {label!r}")
 
 
-def _composed(text: str) -> str:
+def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
