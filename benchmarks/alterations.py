@@ -15,8 +15,8 @@ def warped(pixels, scale=1.0, degrees=0.0, shift=(0, 0)):
     return cv2.warpAffine(pixels, matrix, (width, height), borderMode=cv2.BORDER_REFLECT)
 
 
-def lit(pixels, gain=1.0, gamma=1.0, haze=0.0):
-    light = (pixels / 255) ** gamma * gain * (1 - haze) + 0.75 * haze
+def lit(pixels, gain=1.0, haze=0.0):
+    light = pixels / 255 * gain * (1 - haze) + 0.75 * haze
     return (255 * light).clip(0, 255).astype(np.uint8)
 
 

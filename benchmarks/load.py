@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from common import arguments, manifest, publish
-from measuring import peak_megabytes
+from measuring import EIGENLENS, peak_megabytes
 
 from eigenlens import Recognizer
 
@@ -35,7 +34,7 @@ def measure(campus, path):
     model, photos = Recognizer().fit(campus / "train.csv"), manifest(campus / "test.csv")[0]
     model.save(path)
     cases = [(Path(answer.photo).read_bytes(), answer.label) for answer in model.identify(photos)]
-    words = [sys.executable, "-m", "eigenlens", "serve", path, "--port", "0"]
+    words = [*EIGENLENS, "serve", path, "--port", "0"]
     with (
         subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server,
         ThreadPoolExecutor(CLIENTS) as pool,

@@ -4,11 +4,14 @@ import multiprocessing
 import re
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
+
+EIGENLENS = sys.executable, "-m", "eigenlens"
 
 
 class Measured(NamedTuple):

@@ -1,17 +1,14 @@
 """Time and memory as the input grows: every method, a large model, and every command."""
 
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from common import arguments, machine, manifest, publish, table, wanted
-from measuring import command, duration, in_fresh_process, once, peak_megabytes, timed
+from measuring import EIGENLENS, command, duration, in_fresh_process, once, peak_megabytes, timed
 from workloads import synthetic
 
 from eigenlens.subspace.catalogue import METHODS, build_method
-
-EIGENLENS = sys.executable, "-m", "eigenlens"
 
 
 def fit_once(name, n, d, classes):

@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 import workloads
 from common import arguments, machine, manifest, publish, table, wanted
-from measuring import command, duration, in_fresh_process, isolated
+from measuring import EIGENLENS, command, duration, in_fresh_process, isolated
 from PIL import Image
 from scipy.linalg import subspace_angles
 
 SHAPES = [(200, 1024), (1600, 544), (400, 10304), (20000, 544)]
-EIGENLENS = sys.executable, "-m", "eigenlens"
 
 
 def row(work, peer_name, ours, peer, target, check, per=1):

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from eigenlens import ISFT, LDA, PCA, Gist, compare
-from eigenlens.errors import DataError, ParameterError
+from eigenlens.errors import DataError, DataWarning, ParameterError
 
 X, y = blobs(n=120, d=20, classes=4, spread=0.6)
 
@@ -97,6 +97,12 @@ def test_given_splits_are_used_as_they_are():
     assert [len(split.test) for split in found.splits] == [100, 80]
     with pytest.raises(DataError, match="from 0 to 119"):
         compare(X, y, splits=[range(1, 121)])
+
+
+def test_given_splits_are_refused_once_a_photo_is_skipped(photos):
+    (photos / "Library/0.jpg").write_bytes(b"")
+    with pytest.warns(DataWarning), pytest.raises(DataError, match="no longer fit"):
+        compare(photos, features="pixels", methods=[], splits=[range(0, 30, 2)])
 
 
 def test_one_failure_loses_nothing_and_reconstructions_are_marked_everywhere():

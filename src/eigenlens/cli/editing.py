@@ -112,10 +112,9 @@ def rename(
 ) -> None:
     """Rename a label. If NEW is in use, merge the two and keep MODEL.bak."""
     from eigenlens.recognition.recognizer import Recognizer
-    from eigenlens.recognition.saving import backup_path, locked, save_model
+    from eigenlens.recognition.saving import backup_path, locked_existing, save_model
 
-    Recognizer.load(model)  # explains a wrong path before a lock file appears
-    with locked(model):
+    with locked_existing(model):
         recognizer = Recognizer.load(model)
         merged = len(recognizer.classes_) > len(recognizer.rename(old, new).classes_)
         save_model(recognizer.model, model, backup=merged)

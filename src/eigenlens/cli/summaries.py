@@ -4,6 +4,7 @@ from statistics import median_low
 from typing import TYPE_CHECKING, Any
 
 from eigenlens.cli.terminal import say, show_table
+from eigenlens.subspace.catalogue import named_row
 from eigenlens.text import counted
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def show_model(model: "Model") -> None:
     method = recipe.fitted_method
     if recipe.method != method:
         method = f"{recipe.method} ({method})"
-    if is_reconstruction(recipe.fitted_method):
+    if (row := named_row(recipe.fitted_method)) and row.reconstruction:
         method += " (a reconstruction, not the authors' algorithm)"
     shrinkage = "" if recipe.shrinkage is None else f", shrinkage {recipe.shrinkage:g}"
     say(f"Features: {model.features.name}. Method: {method}{shrinkage}.")
@@ -39,13 +40,6 @@ def show_model(model: "Model") -> None:
         f"against {review.baseline_accuracy:.1%} with no projection."
     )
     say("That holds for photos like these; to test another day or camera, use evaluate.")
-
-
-def is_reconstruction(name: str) -> bool:
-    from eigenlens.subspace.catalogue import KERNEL_PREFIX, METHODS
-
-    row = METHODS.get(name.removeprefix(KERNEL_PREFIX))
-    return row is not None and row.source == "reconstruction"
 
 
 def show_advice(model: "Model") -> None:

@@ -19,7 +19,6 @@ from eigenlens.features.describe import Runner
 from eigenlens.numerics.arrays import UNLABELLED, Array, unit_rows
 from eigenlens.numerics.neighbours import nearest_rows
 from eigenlens.parameters import check_choice
-from eigenlens.sources.collection import labelled_photos
 
 _CURVE = (*range(1, 11), *range(12, 21, 2), 25, 30, 35, 40, 50, 60, 80, 100, 150, 200, 300, 500)
 
@@ -93,7 +92,7 @@ def compare(
     protocol = Protocol(per_class, fraction, splits, n_splits, unlabelled_fraction, seed)
     samples = gather(data, y, groups, features, runner)
     n_pool = len(samples.X)
-    if splits is not None and samples.photos and n_pool != len(labelled_photos(data, y)):
+    if splits is not None and samples.skipped:
         raise DataError("some photos were skipped, so the given splits no longer fit; fix those")
     if test is not None:
         test_data, test_y = test if isinstance(test, tuple) else (test, None)

@@ -36,7 +36,7 @@ class Contender:
     @property
     def reconstruction(self) -> bool:
         row = table_row(self.estimator)
-        return row is not None and row.source == "reconstruction"
+        return row is not None and row.reconstruction
 
     @property
     def semi_supervised(self) -> bool:

@@ -16,7 +16,7 @@ from eigenlens.text import printable
 COLOURS = tuple(colormaps["tab10"](i) for i in (0, 1, 2, 3, 4, 5, 6, 8, 9))
 _MUTED = "#c4c8cf"
 _MOST_POINTS = 1200
-_MOST_CLASSES = 20
+MOST_CLASSES = 20
 
 
 def plot_ranking(comparison: Comparison, ax: Axes | None = None) -> Axes:
@@ -118,7 +118,7 @@ def plot_confusions(
         np.column_stack([truth, guess])[truth != guess], axis=0, return_counts=True
     )
     worst_first = pairs[np.argsort(-counts, kind="stable")].ravel().tolist()
-    shown = sorted(list(dict.fromkeys(worst_first))[:_MOST_CLASSES])
+    shown = sorted(list(dict.fromkeys(worst_first))[:MOST_CLASSES])
     if not shown:
         ax.text(0.5, 0.5, "No mistakes", ha="center", transform=ax.transAxes)
         ax.set_axis_off()

@@ -30,7 +30,9 @@ def write_report(comparison: Comparison, path: str | os.PathLike[str]) -> None:
     best, finished = comparison.methods[0], comparison.finished
     tested, nearest = comparison.outcomes()
     wrong = comparison.y[tested] != comparison.y[nearest]
-    involved = min(20, len({*comparison.y[tested[wrong]], *comparison.y[nearest[wrong]]}))
+    involved = min(
+        plots.MOST_CLASSES, len({*comparison.y[tested[wrong]], *comparison.y[nearest[wrong]]})
+    )
     environment = Environment(
         loader=PackageLoader("eigenlens.evaluation", "."),
         autoescape=True,

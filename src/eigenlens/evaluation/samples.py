@@ -27,6 +27,7 @@ class Samples:
     groups: Array
     photos: list[Any] | None = None  # the source of each row
     features: str | None = None
+    skipped: int = 0
 
     def numbered(self) -> tuple[list[str], Array]:
         """The classes, with numbers in their natural order, and each row's place among them."""
@@ -86,6 +87,7 @@ def gather(
         related_photos(gallery)[order],
         [entry.photo for entry, _ in kept],
         name,
+        len(entries) - len(kept),
     )
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import sparse
 
-from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import (
     Array,
     blocks,
@@ -55,11 +54,6 @@ def classmate_l1_codes(
 ) -> sparse.csr_array:
     """``l1_codes`` in which a sample draws on its classmates only."""
     classes = class_members(labels)
-    if (largest := max(map(len, classes))) > MAX_DICTIONARY:
-        raise DataError(
-            f"l1 codes take at most {MAX_DICTIONARY:,} rows a class, and one has {largest:,}; "
-            "fit on a sample, or use LDA or ISFT"
-        )
     grouped = sparse.block_diag(
         [l1_codes(points[members], penalty, positive) for members in classes], format="csr"
     )

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from eigenlens.numerics.arrays import Array, class_members, squared_lengths, unit_rows
-from eigenlens.numerics.neighbours import nearest_classmates
+from eigenlens.numerics.arrays import UNLABELLED, Array, class_members, squared_lengths, unit_rows
+from eigenlens.numerics.neighbours import Neighbours, nearest, within_classes
 
 # As a share of the mean squared distance between all rows, at unit length.
 _NEAR_DUPLICATE = 0.1
@@ -29,10 +29,16 @@ def merge_groups(keys: Sequence[Array], pairs: Array | None = None) -> Array:
 
 
 def near_duplicates(X: Array, labels: Array) -> Array:
-    """Pairs of classmates that hardly differ."""
+    """Pairs of classmates that hardly differ. Rows labelled -1 have no classmates."""
     unit = unit_rows(X)
     unit -= unit.mean(axis=0)
-    found = nearest_classmates(unit, labels, 5)
+
+    def search(members: Array) -> Neighbours:
+        if labels[members[0]] == UNLABELLED:
+            return Neighbours.empty(len(members), 1)
+        return nearest(unit[members], 5)
+
+    found = within_classes(labels, 5, search)
     rows, places = np.nonzero(found.distances <= _NEAR_DUPLICATE * 2 * squared_lengths(unit).mean())
     return np.column_stack([rows, found.indices[rows, places]])
 

@@ -21,7 +21,7 @@ from eigenlens.recognition.learning import AUTO
 from eigenlens.recognition.loading import load_model
 from eigenlens.recognition.model import Identification, Model, check_threshold
 from eigenlens.recognition.review import Review
-from eigenlens.recognition.saving import locked, save_model
+from eigenlens.recognition.saving import locked_existing, save_model
 from eigenlens.recognition.training import train
 from eigenlens.sources.collection import labelled_photos, listed_photos
 from eigenlens.sources.entry import Entry, Label
@@ -170,9 +170,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         cls, path: FilePath, *, backup: bool = False, weights: FilePath | None = None
     ) -> Iterator[Self]:
         """Load, change and save a model while other writers wait, so that no change is lost."""
-        if not os.path.isfile(path):
-            load_model(Path(path))  # explains the mistake before a lock file appears
-        with locked(Path(path)):
+        with locked_existing(Path(path)):
             recognizer = cls.load(path, weights=weights)
             before = recognizer.model
             yield recognizer

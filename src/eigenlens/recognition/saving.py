@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from eigenlens.errors import ModelError
 from eigenlens.features.extractor import Extractor
 from eigenlens.files import replacing, sweep_partials
 from eigenlens.numerics.projection import Projection
-from eigenlens.recognition.loading import FORMAT_VERSION, METADATA_KEY
+from eigenlens.recognition.loading import FORMAT_VERSION, METADATA_KEY, load_model
 from eigenlens.recognition.model import Model
 
 
@@ -96,6 +96,13 @@ def locked(path: Path) -> Iterator[None]:
             sweep_partials(real)
             sweep_partials(backup_path(real))
         yield
+
+
+def locked_existing(path: Path) -> AbstractContextManager[None]:
+    """``locked``, for a model that is about to be read."""
+    if not os.path.isfile(path):
+        load_model(path)  # explains the mistake before a lock file appears
+    return locked(path)
 
 
 @contextmanager

@@ -36,8 +36,7 @@ def related_photos(gallery: Gallery) -> Array:
     given = np.where(named == "", -1, np.unique(named, return_inverse=True)[1])
     timed = (named == "") & (moments >= 0) & (numbers >= 0)
     same_moment = np.where(timed, moments * len(numbers) + numbers, -1)
-    pairs = near_duplicates(gallery.descriptors, numbers)
-    return merge_groups([given, same_moment], pairs[numbers[pairs[:, 0]] >= 0])
+    return merge_groups([given, same_moment], near_duplicates(gallery.descriptors, numbers))
 
 
 def cross_validate(

@@ -11,7 +11,7 @@ from PIL import Image
 from eigenlens.numerics.arrays import Array, blocks
 
 _TIFF_BITS_PER_SAMPLE = 258
-_OVERSAMPLING = 8  # a partial block at the edge then moves nothing by more than 1/8 pixel
+OVERSAMPLING = 8  # a partial block at the edge then moves nothing by more than 1/8 pixel
 _UPRIGHT = {  # EXIF orientation: swap the axes, then flip these
     2: (False, (1,)),
     3: (False, (0, 1)),
@@ -45,8 +45,8 @@ def viewer_pixels(image: Image.Image, size: tuple[int, int], orientation: Any) -
 
 def _reduced(image: Image.Image, size: tuple[int, int]) -> Image.Image:
     """Flatten and average down a large image in strips, so that it is never copied whole."""
-    across = max(1, image.width // (_OVERSAMPLING * size[0]))
-    down = max(1, image.height // (_OVERSAMPLING * size[1]))
+    across = max(1, image.width // (OVERSAMPLING * size[0]))
+    down = max(1, image.height // (OVERSAMPLING * size[1]))
     white = _white_level(image)
     if across == down == 1:
         return _flat(image, white)

@@ -47,9 +47,7 @@ def listed_photos(photos: Any) -> list[Entry]:
         photos = [photos]
     entries = []
     for position, photo in enumerate(photos):
-        if isinstance(photo, Entry):
-            entries.append(photo)
-        elif not isinstance(photo, str | os.PathLike):
+        if not isinstance(photo, str | os.PathLike):
             entries.append(Entry(photo, origin=f"photo {position}"))
         elif os.path.isdir(photo):
             if not (found := photos_under(Path(photo))):

@@ -18,7 +18,7 @@ from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
 from eigenlens.errors import EigenlensError, MissingPhotoError, PhotoError
 from eigenlens.numerics.arrays import Array
-from eigenlens.sources.appearance import viewer_pixels
+from eigenlens.sources.appearance import OVERSAMPLING, viewer_pixels
 
 Photo: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Array"
 Fit: TypeAlias = Callable[[int, int], tuple[int, int]]
@@ -64,7 +64,10 @@ def _decode_large(
         pixels = cv2.imdecode(np.frombuffer(_stream(photo, stack).read(), np.uint8), -1)
         if pixels is None:
             raise ValueError("the WebP data cannot be decoded")
-        smaller = min(image.width, 8 * size[0]), min(image.height, 8 * size[1])
+        smaller = (
+            min(image.width, OVERSAMPLING * size[0]),
+            min(image.height, OVERSAMPLING * size[1]),
+        )
         pixels = cv2.resize(pixels, smaller, interpolation=cv2.INTER_AREA)
         mode, order = ("RGB", "BGR") if pixels.shape[2] == 3 else ("RGBA", "BGRA")
         header, image = image, Image.frombuffer(mode, smaller, pixels, "raw", order, 0, 1)

@@ -24,6 +24,10 @@ class Method:
     def name(self) -> str:
         return self.class_name.lower()
 
+    @property
+    def reconstruction(self) -> bool:
+        return self.source == "reconstruction"
+
 
 METHODS = {
     method.name: method
@@ -55,6 +59,11 @@ METHODS = {
 }
 
 
+def named_row(name: str) -> Method | None:
+    """The row for a name such as "lda" or "kernel-lda"."""
+    return METHODS.get(name.removeprefix(KERNEL_PREFIX))
+
+
 def parse_method(text: str) -> tuple[str, dict[str, Any]]:
     """Split "isft:n_components=30:distance=euclidean" into a name and its parameters."""
     name, *settings = text.split(":")
@@ -75,12 +84,12 @@ def build_method(name: str, parameters: Mapping[str, Any] | None = None) -> Any:
     parameters = dict(parameters or {})
     if name == NO_PROJECTION and not parameters:
         return None
-    if name.removeprefix(KERNEL_PREFIX) not in METHODS:
+    if (row := named_row(name)) is None:
         raise ParameterError(
             f"no method {name!r}{' with parameters' if parameters else ''}; choose from "
             f"{', '.join(METHODS)}, each also as kernel-NAME, or none"
         )
-    method = getattr(eigenlens, METHODS[name.removeprefix(KERNEL_PREFIX)].class_name)()
+    method = getattr(eigenlens, row.class_name)()
     if name.startswith(KERNEL_PREFIX):
         kernel = {own: parameters.pop(own) for own in ("gamma", "n_landmarks") if own in parameters}
         return eigenlens.Kernelized(configured(method, name, parameters), **kernel)
@@ -111,7 +120,7 @@ def describe_method(estimator: Any) -> tuple[str, dict[str, Any]] | None:
 def table_row(estimator: Any) -> Method | None:
     """The row for one of our estimators, or for the one inside a ``Kernelized``."""
     described = describe_method(estimator)
-    return METHODS.get(described[0].removeprefix(KERNEL_PREFIX)) if described else None
+    return named_row(described[0]) if described else None
 
 
 def takes_unlabelled(estimator: Any) -> bool:

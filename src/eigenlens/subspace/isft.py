@@ -100,6 +100,8 @@ class ISFT(RatioMethod):
 
     def _problem(self, span: Span, y: Array) -> Problem:
         X, weight = span.points, check_number("weight", self.weight)
+        if self.use_representatives not in (True, False):
+            raise ParameterError("use_representatives must be True or False")
         k_within = check_count("n_within", self.n_within)
         k_between = check_count("n_between", self.n_between)
         self.circles_ = neighbour_circles(X, y, check_count("circle_size", self.circle_size))
@@ -108,9 +110,7 @@ class ISFT(RatioMethod):
         else:
             within, between = circle_neighbours(X, y, self.circles_, k_within, k_between)
         separation = graph_scatter(X, binary_graph(between))
-        self.representatives_ = chosen = np.empty(0, int)
-        if self.use_representatives not in (True, False):
-            raise ParameterError("use_representatives must be True or False")
+        self.representatives_ = np.empty(0, int)
         if self.use_representatives:
             self.representatives_ = chosen = representatives(X, y)
             spread = between_scatter(X[chosen], y[chosen]).dense()

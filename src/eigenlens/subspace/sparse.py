@@ -4,9 +4,12 @@ The papers constrain each code to rebuild its sample exactly or within a toleran
 few samples often cannot do. All four use the lasso instead.
 """
 
+from typing import Self
+
 import numpy as np
 from scipy.sparse import csr_array
 
+from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import Array, squared_lengths
 from eigenlens.numerics.eigenproblem import Problem
 from eigenlens.numerics.lasso import MAX_DICTIONARY, classmate_l1_codes, l1_codes
@@ -20,6 +23,10 @@ from eigenlens.numerics.scatter import (
 from eigenlens.numerics.span import Span
 from eigenlens.parameters import check_number
 from eigenlens.subspace.base import RatioMethod, Shrinkage
+
+
+def _checked_penalty(penalty: float) -> float:
+    return check_number("penalty", penalty, 0, 1, strict=True)
 
 
 class SPP(RatioMethod):
@@ -49,7 +56,7 @@ class SPP(RatioMethod):
         self.penalty = penalty
 
     def _problem(self, span: Span, y: Array) -> Problem:
-        codes = l1_codes(span.points, check_number("penalty", self.penalty, 0, 1, strict=True))
+        codes = l1_codes(span.points, _checked_penalty(self.penalty))
         return Problem(span.total, residual_scatter(span.points, codes))
 
 
@@ -68,9 +75,16 @@ class _ClassmateCoded(RatioMethod):
         self.penalty = penalty
         self.weight = weight
 
+    def _fit(self, rows: Array, labels: Array) -> Self:
+        if (largest := np.bincount(labels).max()) > MAX_DICTIONARY:
+            raise DataError(
+                f"l1 codes take at most {MAX_DICTIONARY:,} rows a class, and one has {largest:,}; "
+                "fit on a sample, or use LDA or ISFT"
+            )
+        return super()._fit(rows, labels)
+
     def _codes(self, span: Span, y: Array, positive: bool = False) -> csr_array:
-        penalty = check_number("penalty", self.penalty, 0, 1, strict=True)
-        return classmate_l1_codes(span.points, y, penalty, positive)
+        return classmate_l1_codes(span.points, y, _checked_penalty(self.penalty), positive)
 
     @property
     def _weight(self) -> float:
