@@ -5,17 +5,55 @@ import pytest
 import reference
 from matrices import accuracy, blobs
 from pyriemann.geometry.distance import pairwise_distance
+from scipy import linalg
 from scipy.spatial.distance import cdist
 
 from eigenlens import ISFT, LDA
+from eigenlens.numerics.eigenproblem import top_eigenpairs
 from eigenlens.numerics.lasso import l1_codes
 from eigenlens.numerics.neighbours import nearest
+from eigenlens.numerics.triangular import clearly_definite, divide, pivoted_cholesky
 from eigenlens.subspace import isft
 
 
 def centred(**shape):
     X, y = blobs(**shape)
     return X - X.mean(axis=0), y
+
+
+@pytest.mark.parametrize("copy", [False, True])
+@pytest.mark.parametrize(
+    ("size", "rank"), [(3, 0), (3, 1), (40, 39), (128, 128), (300, 128), (300, 299), (300, 300)]
+)
+def test_pivoted_cholesky_finds_the_rank(size, rank, copy):
+    rows = np.random.default_rng(0).normal(size=(size, rank))
+    if copy:
+        rows[1] = rows[0]
+    gram, rank = rows @ rows.T, min(rank, size - copy)
+    factor, pivots = pivoted_cholesky(gram)
+    assert factor.shape == (size, rank)
+    assert clearly_definite(gram) == (rank == size)
+    assert sorted(pivots) == list(range(size))
+    assert not np.triu(factor, 1).any()
+    np.testing.assert_allclose(factor @ factor.T, gram[np.ix_(pivots, pivots)], atol=1e-9)
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize("size", [1, 33, 150])
+def test_divide_is_a_triangular_solve(size, transposed):
+    random = np.random.default_rng(0)
+    axes = np.linalg.qr(random.normal(size=(size, size)))[0]
+    lower = np.linalg.cholesky(axes * np.geomspace(1, 1e-11, size) @ axes.T)
+    right = random.normal(size=(size, 4))
+    expected = linalg.solve_triangular(lower, right, lower=True, trans=int(transposed))
+    found = divide(lower, right, transposed)
+    np.testing.assert_allclose(found, expected, atol=1e-11 * np.abs(expected).max())
+
+
+def test_a_few_eigenpairs_of_a_large_matrix():
+    values, vectors = top_eigenpairs(np.diag(np.arange(1000.0)), 2)
+    np.testing.assert_allclose(values, [999, 998])
+    np.testing.assert_allclose(np.abs(vectors[[999, 998]]), np.eye(2), atol=1e-12)
 
 
 @pytest.mark.parametrize("apart", [False, True])

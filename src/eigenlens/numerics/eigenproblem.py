@@ -8,8 +8,11 @@ from scipy import linalg
 
 from eigenlens.errors import ParameterError
 from eigenlens.numerics.arrays import Array
-from eigenlens.numerics.span import Span, divide, pivoted_cholesky
-from eigenlens.numerics.threads import factorising
+from eigenlens.numerics.span import Span
+from eigenlens.numerics.triangular import cholesky, clearly_definite, divide, pivoted_cholesky
+
+# Only from this size does SciPy's partial solver repay waking a second set of BLAS threads.
+_WORTH_SCIPY = 1000
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,9 @@ def top_eigenpairs(matrix: Array | Factored, count: int) -> tuple[Array, Array]:
                 return values, factor.T @ (vectors / np.sqrt(values))
         matrix = matrix.dense()
     size = len(matrix)
-    if count <= size // 5:
-        with factorising(matrix):
-            top = size - count, size - 1
-            values, vectors = linalg.eigh(matrix, subset_by_index=top, check_finite=False)
+    if size >= _WORTH_SCIPY and count <= size // 5:
+        top = size - count, size - 1
+        values, vectors = linalg.eigh(matrix, subset_by_index=top, check_finite=False)
         if len(values) == count:  # LAPACK's bisection can come up short in a tight cluster
             return values[::-1], vectors[:, ::-1]
     values, vectors = np.linalg.eigh(matrix)
@@ -66,13 +68,13 @@ def solve(problem: Problem, count: int, shrinkage: float = 0) -> tuple[Array, Ar
         return top_eigenpairs(A, count)
     shrunk = (1 - shrinkage) * B
     shrunk.flat[:: len(B) + 1] += shrinkage * np.trace(B) / len(B)
-    if shrinkage < 1e-8 and pivoted_cholesky(shrunk)[0].shape[1] < len(B):
+    suspect = shrinkage < 1e-8 and not clearly_definite(shrunk)
+    if suspect and pivoted_cholesky(shrunk)[0].shape[1] < len(B):
         raise ParameterError(
             f"with shrinkage={shrinkage:g} the denominator matrix is singular for this data; "
             "use shrinkage='auto', or reduce the data with PCA first"
         )
-    with factorising(B):
-        lower = linalg.cholesky(shrunk.T, lower=True, overwrite_a=True, check_finite=False)
+    lower = cholesky(shrunk)
     if isinstance(A, Factored):
         values, vectors = top_eigenpairs(Factored(divide(lower, A.factor.T).T), count)
     else:

@@ -3,30 +3,10 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
 
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import Array
-from eigenlens.numerics.threads import factorising
-
-
-def pivoted_cholesky(matrix: Array, floor: float = 0) -> tuple[Array, Array]:
-    """Return F and the pivots, with F F' = matrix[pivots][:, pivots] and F of full column rank."""
-    rounding = 4 * max(250, len(matrix)) * np.finfo(float).eps * matrix.diagonal().max()
-    tolerance = max(floor, rounding)
-    with factorising(matrix):
-        factor, pivots, rank, _ = linalg.lapack.dpstrf(matrix.T, tol=tolerance, lower=1)
-    if matrix.diagonal().max() <= tolerance:  # LAPACK never tests the first pivot
-        rank = 0
-    return np.tril(factor[:, :rank]), pivots - 1
-
-
-def divide(lower: Array, matrix: Array, transposed: bool = False) -> Array:
-    """inv(lower) @ matrix, or inv(lower') @ matrix, for a lower triangular factor."""
-    with factorising(lower):
-        return linalg.solve_triangular(
-            lower, matrix, lower=True, trans="T" if transposed else "N", check_finite=False
-        )
+from eigenlens.numerics.triangular import clearly_definite, divide, pivoted_cholesky
 
 
 def _near_origin(X: Array, mean: Array) -> bool:
@@ -58,12 +38,16 @@ class Span:
             raise DataError("X holds values too large to square; rescale it")
         energy = self.variation + len(X) * float(self.mean @ self.mean)
         input_rounding = 4 * float(np.finfo(X.dtype).eps) ** 2 * energy / len(gram)
+        self._basis: Array | None = None
+        self.rank: int = len(gram)
+        if not self._wide and clearly_definite(gram, input_rounding):
+            self.total = gram
+            return
+
         factor, pivots = pivoted_cholesky(gram, input_rounding)
-        self.rank: int = factor.shape[1]
+        self.rank = factor.shape[1]
         if self.rank == 0:
             raise DataError("all rows of X are the same, so there is no direction to learn")
-
-        self._basis: Array | None = None
         if self._wide:
             self.points = factor[np.argsort(pivots)]
             self._anchors, self._triangle = pivots[: self.rank], factor[: self.rank]

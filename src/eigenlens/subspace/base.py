@@ -14,7 +14,6 @@ from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.eigenproblem import Problem, count_for_share, fixed_signs, solve
 from eigenlens.numerics.projection import Projection
 from eigenlens.numerics.span import Span
-from eigenlens.numerics.threads import one_thread
 from eigenlens.numerics.tuning import DEFAULT_SHRINKAGE, SHRINKAGES, choose_settings
 from eigenlens.parameters import check_count, check_number
 from eigenlens.subspace.labels import encode_labels
@@ -22,7 +21,6 @@ from eigenlens.subspace.labels import encode_labels
 Shrinkage = float | Literal["auto"]
 FLOATS = [np.float64, np.float32]
 VARIANCE_SHARE = 0.95
-_WORTH_THREADS = 1e8  # multiplications
 
 
 class Projector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
@@ -83,8 +81,7 @@ class SubspaceMethod(Projector):
         if self.labels != "no":
             name, partial = type(self).__name__, self.labels == "some"
             self.classes_, labels = encode_labels(rows, y, name, partial)
-        with one_thread(len(rows) * rows.size < _WORTH_THREADS):
-            return self._fit(rows, labels)
+        return self._fit(rows, labels)
 
     def _fit(self, rows: Array, labels: Array) -> Self:
         span = Span(rows)
