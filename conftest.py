@@ -54,10 +54,11 @@ def photos(street, tmp_path):
 @pytest.fixture(scope="session")
 def weights():
     from eigenlens.errors import SetupError
-    from eigenlens.features.dinov2_network import download_weights
+    from eigenlens.features.dinov2.backbones import BACKBONES
+    from eigenlens.features.dinov2.weights import download_weights
 
     try:
-        return download_weights().parent
+        return download_weights(BACKBONES["dinov2"]).parent
     except SetupError:
         unavailable("DINOv2's weights are not cached, and there is no network")
 

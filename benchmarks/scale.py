@@ -1,6 +1,7 @@
 """Time and memory as the input grows: every method, a large model, and every command."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,39 +37,42 @@ def methods(_):
 
 def large_model(n, buildings, path):
     """Synthetic descriptors of DINOv2's shape, through the same steps as described photos."""
-    from eigenlens.features.describe import Description
-    from eigenlens.features.dinov2 import DinoV2Extractor
-    from eigenlens.recognition.gallery import Gallery
-    from eigenlens.recognition.learning import AUTO
-    from eigenlens.recognition.saving import save_model
+    from eigenlens import BlendedLDA
+    from eigenlens.features.describe import Subject
+    from eigenlens.features.registry import build_extractor
+    from eigenlens.recognition.persistence import save_model
     from eigenlens.recognition.training import train
     from eigenlens.sources.entry import Entry
+    from eigenlens.sources.street import render_street
+    from eigenlens.store.gallery import Gallery
 
-    extractor, random = DinoV2Extractor(), np.random.default_rng(0)
+    extractor, random = build_extractor("dinov2"), np.random.default_rng(0)
+    like = Subject(extractor, render_street(1, 1)[0][0]).describe()
     means = random.standard_normal((buildings, 768), np.float32)
-    parts = 0.3 * random.standard_normal((64, 1 + extractor.parts, 768), np.float32)
+    offsets = 0.01 * random.standard_normal((64, *like.parts.shape), np.float32)
 
     def described():
         for row in range(n):
-            whole = means[row % buildings] + 1.5 * random.standard_normal(768, np.float32)
+            whole = (means[row % buildings] + 1.5 * random.standard_normal(768, np.float32)) / 35
+            parts = (whole + offsets[row % 64]).astype(np.float16)
             entry = Entry(f"{row}.jpg", f"building {row % buildings}")
-            yield entry, Description(f"{row:064x}", (whole + parts[row % 64]) / 35, -1)
+            yield entry, replace(like, descriptor=whole, parts=parts, digest=f"{row:064x}")
 
     def work():
-        save_model(train(extractor, Gallery.empty().with_photos(described()), AUTO, None, 0), path)
+        save_model(train(extractor, Gallery.empty().with_photos(described()), BlendedLDA()), path)
 
     return duration(once(work)[0]), f"{peak_megabytes():.0f}", f"{path.stat().st_size / 1e6:.0f}"
 
 
 def search(path, photo):
-    from eigenlens.features.describe import describe_photo
-    from eigenlens.recognition.loading import load_model
+    from eigenlens.features.describe import Described, Subject
+    from eigenlens.recognition.persistence import load_model
 
     opening, model = once(load_model, path)
     opening += once(lambda: model.index)[0]
-    describing, described = timed(lambda: describe_photo(model.features, photo), 1)
-    searching, _ = timed(lambda: model.answer([""], described.views[:1], 3), 1)
-    return [duration(seconds) for seconds in (opening, searching, describing)]
+    describing, description = timed(lambda: Subject(model.features, photo).describe(), 1)
+    searching, _ = timed(lambda: model.answer(Described(description)), 1)
+    return [*map(duration, (opening, searching, describing)), f"{peak_megabytes():.0f}"]
 
 
 def models(data):
@@ -81,7 +85,7 @@ def models(data):
                 [f"{n:,}", f"{n // 20:,}", *trained, *in_fresh_process(search, path, photo)]
             )
     header = ["Descriptors", "Buildings", "Train and save", "Peak MB", "File MB", "Open", "Search"]
-    return table([*header, "Describe one photo"], rows)
+    return table([*header, "Describe one photo", "Peak MB to search"], rows)
 
 
 def commands(data):

@@ -101,13 +101,13 @@ def l1_codes(data, ours):
 def gist(photos, ours):
     import cv2
 
-    from eigenlens.features.gist import GistExtractor
+    from eigenlens.features.registry import build_extractor
     from eigenlens.sources.photo import read_photo
 
     cv2.setNumThreads(1)
-    extractor = GistExtractor()
+    extractor = build_extractor("gist")
     pictures = [read_photo(photo, extractor.fit_size)[0] for photo in photos]
-    describe = extractor if ours else peers.plain_gist
+    describe = (lambda picture: extractor(picture).descriptor) if ours else peers.plain_gist
     return lambda: np.vstack([describe(picture) for picture in pictures])
 
 

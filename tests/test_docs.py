@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+from eigenlens.features.registry import NEWEST, build_extractor
 from eigenlens.subspace.catalogue import METHODS
 
 ROOT = Path(__file__).parent.parent
@@ -11,6 +12,12 @@ def test_the_docs_list_the_table_of_methods():
     for m in METHODS.values():
         row = f"| {m.class_name} | {m.labels} | {m.numerator} | {m.denominator} | {m.source} |"
         assert row in page
+
+
+def test_the_docs_list_the_table_of_descriptors():
+    page = (ROOT / "docs/recognition.md").read_text("utf-8")
+    for name in NEWEST:
+        assert f"| `{name}` | {build_extractor(name).length} |" in page
 
 
 def test_links_lead_somewhere():

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from eigenlens.features.transformers import DinoV2 as DinoV2
     from eigenlens.features.transformers import Gist as Gist
     from eigenlens.features.transformers import Pixels as Pixels
+    from eigenlens.recognition.classifier import BlendedLDA as BlendedLDA
     from eigenlens.recognition.recognizer import Recognizer as Recognizer
     from eigenlens.sources.photo import allow_large_photos as allow_large_photos
     from eigenlens.subspace.dne import DNE as DNE
@@ -37,6 +38,7 @@ _HOMES = {
     "DinoV2": "features.transformers",
     "Gist": "features.transformers",
     "Pixels": "features.transformers",
+    "BlendedLDA": "recognition.classifier",
     "Recognizer": "recognition.recognizer",
     "allow_large_photos": "sources.photo",
     "DNE": "subspace.dne",

@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves the old one whole, and where cached files live."""
+"""Writing a file so that a crash leaves the old one whole, and keeping cached files."""
 
 import glob
 import os
@@ -9,10 +9,36 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
+from xxhash import xxh3_128
+
+_ACCESS_LIST = "system.posix_acl_access"
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("EIGENLENS_CACHE") or user_cache_path("eigenlens"))
+
+
+def write_sealed(path: Path, content: bytes) -> None:
+    """Write a cached file behind a checksum. That shows a crash too, so nothing need be flushed."""
+    path.unlink(missing_ok=True)  # never write through someone's link
+    with suppress(FileExistsError), path.open("xb") as file:  # or another writer was quicker
+        file.write(_seal(path, content))
+        file.write(content)
+
+
+def read_sealed(path: Path) -> bytes | None:
+    """What ``write_sealed`` wrote under this name; None if that is missing or has changed."""
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        seal, content = file.read(xxh3_128().digest_size), file.readall()
+        if seal == _seal(path, content):
+            return content
+    return None
+
+
+def _seal(path: Path, content: bytes) -> bytes:
+    checksum = xxh3_128(os.fsencode(path.name))
+    checksum.update(content)
+    return checksum.digest()
 
 
 @contextmanager
@@ -35,14 +61,23 @@ def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
         if like.exists():
-            if hasattr(os, "chown"):
-                for owner in ((-1, like.stat().st_gid), (like.stat().st_uid, -1)):
-                    with suppress(OSError):  # only root may give a file away
-                        os.chown(temporary, *owner)
-            shutil.copymode(like, temporary)
+            _copy_permissions(like, temporary)
         temporary.replace(path)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _copy_permissions(source: Path, target: Path) -> None:
+    if hasattr(os, "chown"):
+        for owner in ((-1, source.stat().st_gid), (source.stat().st_uid, -1)):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(target, *owner)
+    if hasattr(os, "setxattr"):
+        with suppress(OSError):  # it has inherited no list from its folder
+            os.removexattr(target, _ACCESS_LIST)
+        with suppress(OSError):  # the source has none
+            os.setxattr(target, _ACCESS_LIST, os.getxattr(source, _ACCESS_LIST))
+    shutil.copymode(source, target)
 
 
 def sweep_partials(path: Path) -> None:

@@ -86,7 +86,7 @@ def test_labels_stay_text_and_checked_output_feeds_add(photos, street, tmp_path)
     (tmp_path / "checked.csv").write_text(table, "utf-8")
     run("add", tmp_path / "m", tmp_path / "checked.csv")
     grown = Recognizer.load(tmp_path / "m")
-    assert (grown.classes_.tolist(), grown.model.gallery.sizes.tolist()) == (
+    assert (grown.classes_.tolist(), [*grown.model.gallery.sizes.values()]) == (
         sorted(labels),
         [11] * 4,
     )

@@ -13,18 +13,19 @@ from photo_sets import refused, refusing_port, run, started, wait_until
 
 from eigenlens import Pixels, Recognizer
 from eigenlens.errors import DataWarning, SetupError
-from eigenlens.features import describe
+from eigenlens.features import cache
 from eigenlens.features.cluster import on_cluster
-from eigenlens.features.describe import Runner
+from eigenlens.features.describe import Runner, cores
+from eigenlens.sources import snapshot
 
 
 @pytest.fixture
 def decoded(monkeypatch, tmp_path):
     """The photos decoded so far, with an empty cache."""
     monkeypatch.setenv("EIGENLENS_CACHE", str(tmp_path / "cache"))
-    seen, real = [], describe.read_photo
+    seen, real = [], snapshot.read_photo
     monkeypatch.setattr(
-        describe, "read_photo", lambda photo, fit: seen.append(photo) or real(photo, fit)
+        snapshot, "read_photo", lambda photo, fit: seen.append(photo) or real(photo, fit)
     )
     return seen
 
@@ -38,7 +39,7 @@ def test_an_interrupted_run_does_not_start_over(decoded, photos, trained, tmp_pa
         Recognizer("gist").fit(photos, runner=Runner(cache=True, progress=interrupt))
     moved = photos.rename(tmp_path / "moved")
     Recognizer("gist").fit(moved, runner=Runner(cache=True)).save(tmp_path / "model")
-    assert sum(path.startswith(str(moved)) for path in decoded) == 12
+    assert 32 <= len(decoded) <= 32 + cores()  # those under way may be done twice
     assert (tmp_path / "model").read_bytes() == trained.read_bytes()
 
 
@@ -51,11 +52,48 @@ def test_the_cache_knows_content_and_settings(decoded, photos, street):
     assert len(decoded) == 65
 
 
-def test_a_damaged_cache_does_not_stop_the_work(decoded, photos, tmp_path):
-    (tmp_path / "cache/descriptors").mkdir(parents=True)
-    (tmp_path / "cache/descriptors/cache.db").write_bytes(b"damaged" * 999)
+def test_a_damaged_or_swapped_cache_entry_is_rebuilt(decoded, photos, trained, tmp_path):
+    Recognizer("gist").fit(photos, runner=Runner(cache=True))
+    first, second, third, *_ = (tmp_path / "cache/descriptions").glob("*/*")
+    first.write_bytes(first.read_bytes()[:-9] + bytes(range(9)))
+    second.write_bytes(third.read_bytes())
+    third.write_bytes(b"")
+    for _ in range(2):
+        Recognizer("gist").fit(photos, runner=Runner(cache=True)).save(tmp_path / "model")
+        assert (len(decoded), (tmp_path / "model").read_bytes()) == (35, trained.read_bytes())
+
+
+def test_a_cache_that_cannot_be_written_does_not_stop_the_work(decoded, photos, tmp_path):
+    (tmp_path / "cache").write_text("a file")
     with pytest.warns(DataWarning, match="without the descriptor cache"):
         assert len(Recognizer("gist").fit(photos, runner=Runner(cache=True)).classes_) == 4
+
+
+def test_the_cache_keeps_to_its_limit(decoded, photos, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "SIZE_LIMIT", 1000)
+    Recognizer("gist").fit(photos, runner=Runner(cache=True))
+    assert not list((tmp_path / "cache/descriptions").glob("*/*"))
+
+
+@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor(1)])
+@pytest.mark.parametrize("most_held", [0, 10**6])
+def test_a_photo_overwritten_during_a_run_poisons_nothing(
+    executor, most_held, decoded, trained, street, tmp_path, monkeypatch
+):
+    library, station = street / "new/Library/9.jpg", street / "new/Station/9.jpg"
+    (busy := tmp_path / "busy.jpg").write_bytes(library.read_bytes())
+    model, digest = Recognizer.load(trained), snapshot.photo_digest
+
+    def then_overwritten(photo):
+        result = digest(photo)
+        busy.write_bytes(station.read_bytes())
+        return result
+
+    monkeypatch.setattr(snapshot, "photo_digest", then_overwritten)
+    monkeypatch.setattr(snapshot, "_MOST_HELD", most_held)
+    model.identify(busy, runner=Runner(executor, cache=True))
+    later = model.identify([library, station], runner=Runner(cache=True))
+    assert [answer.candidates[0].label for answer in later] == ["Library", "Station"]
 
 
 def test_no_cache_writes_nothing(trained, street, tmp_path):
@@ -127,7 +165,7 @@ def test_workers_run_dinov2_with_telemetry_off(weights, cluster, street, tmp_pat
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
     def state():
-        from eigenlens.features.dinov2_network import _network
+        from eigenlens.features.dinov2.network import _network
 
         return _network.cache_info().misses, os.environ.get("ORT_DISABLE_TELEMETRY")
 
@@ -137,8 +175,8 @@ def test_workers_run_dinov2_with_telemetry_off(weights, cluster, street, tmp_pat
 
 def test_a_worker_that_cannot_see_the_photos_stops_the_run(street):
     class Elsewhere(ThreadPoolExecutor):
-        def submit(self, task, features, photo, digest):
-            return super().submit(task, features, photo.replace("Library", "unmounted"), digest)
+        def submit(self, task, features, photo):
+            return super().submit(task, features, photo.replace("Library", "unmounted"))
 
     with pytest.raises(SetupError, match="a worker cannot see it"):
         Recognizer("gist").fit(street / "old", runner=Runner(Elsewhere()))

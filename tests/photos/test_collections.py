@@ -40,7 +40,7 @@ def test_awkward_file_names_are_read(photos):
     for number, name in enumerate(["IMG.JPG", "a b, [c] (d).jpeg", "été 图书馆.jpg"]):
         (photos / f"Library/{number}.jpg").rename(photos / "Library" / name)
     Image.open(photos / "Library/5.jpg").copy().save(photos / "Library/5.jpg", "PNG")
-    assert fit(photos).model.gallery.sizes.tolist() == [8] * 4
+    assert [*fit(photos).model.gallery.sizes.values()] == [8] * 4
 
 
 def test_deeper_folders_links_and_loops(photos, street):
@@ -72,7 +72,7 @@ def test_bad_photos_are_named_and_the_rest_used(photos):
     (photos / "Library/0.jpg").write_bytes(b"")
     (photos / "Library/1.jpg").write_bytes((photos / "Library/1.jpg").read_bytes()[:3000])
     with pytest.warns(DataWarning) as caught:
-        assert fit(photos).model.gallery.sizes.tolist() == [6, 8, 8, 8]
+        assert [*fit(photos).model.gallery.sizes.values()] == [6, 8, 8, 8]
     empty, truncated = (str(warning.message) for warning in caught)
     assert "0.jpg: skipped: the file is empty" in empty
     assert "1.jpg: skipped: truncated" in truncated
@@ -82,7 +82,7 @@ def test_a_copy_counts_once_and_a_conflict_is_reported(photos):
     shutil.copy(photos / "Library/0.jpg", photos / "Library/copy.jpg")
     shutil.copy(photos / "Station/0.jpg", photos / "Library/stray.jpg")
     with pytest.warns(DataWarning, match=r"conflict: .*stray.jpg \(Library\) and .*\(Station\)"):
-        assert fit(photos).model.gallery.sizes.tolist() == [8, 8, 7, 8]
+        assert [*fit(photos).model.gallery.sizes.values()] == [8, 8, 7, 8]
 
 
 def test_labels_stay_as_written(photos, tmp_path):

@@ -189,3 +189,13 @@ print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
     assert (
         int(subprocess.check_output([sys.executable, "-c", code, tmp_path / "huge.jpg"])) < 350_000
     )
+
+
+def test_reading_heic_registers_nothing_with_pillow(tmp_path):
+    PICTURE.save(tmp_path / "a.heic")
+    code = (
+        "import sys; from PIL import Image; from eigenlens import Gist;"
+        "print(Gist().transform(sys.argv[1]).shape, 'HEIF' in Image.OPEN)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.heic"], text=True)
+    assert output == "(1, 544) False\n"

@@ -127,8 +127,9 @@ def test_concurrent_starts_repair_a_damaged_cache_and_then_need_no_network(
 
     first = train("a")
     assert str(weights).encode() not in first
-    [graph] = (tmp_path / "cache").glob("*.onnx")
-    graph.write_bytes(graph.read_bytes()[:100_000])
+    [graph] = (tmp_path / "cache").glob("*.graph")
+    whole = graph.read_bytes()
+    graph.write_bytes(whole[:5_000_000] + bytes(9000) + whole[5_009_000:])
     assert list(ThreadPoolExecutor().map(train, "bc")) == [first, first]
 
     code = """

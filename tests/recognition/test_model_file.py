@@ -5,6 +5,7 @@ import os
 import pickle
 import resource
 import signal
+import struct
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -19,9 +20,11 @@ from sklearn import decomposition
 
 from eigenlens import LDA, Gist, Pixels, Recognizer
 from eigenlens.errors import ModelError
-from eigenlens.recognition.saving import save_model
+from eigenlens.recognition.persistence import save_model
+from eigenlens.store import container
+from eigenlens.store.container import write_container
 
-FORMAT_1 = Path(__file__).parent.parent / "data/format-1"
+DATA = Path(__file__).parent.parent / "data"
 
 
 def stripes(kind, view):
@@ -35,12 +38,14 @@ def stripes(kind, view):
 
 
 @pytest.mark.parametrize("name", ["gist", "pixels", "dinov2"])
-def test_format_1_opens_and_gives_the_same_answers(name, request):
+@pytest.mark.parametrize("version", [1, 2])
+def test_old_files_open_give_the_same_answers_and_take_edits(version, name, request, tmp_path):
     """These files were written once. If this fails, migrate the format; never write them anew."""
     if name == "dinov2":
         request.getfixturevalue("weights")
-    model = Recognizer.load(FORMAT_1 / f"{name}.eigenlens")
-    expected = json.loads((FORMAT_1 / "answers.json").read_text())[name]
+    folder = DATA / f"format-{version}"
+    model = Recognizer.load(folder / f"{name}.eigenlens")
+    expected = json.loads((folder / "answers.json").read_text())[name]
     tolerance = 0.05 if name == "dinov2" else 0.005  # 8-bit results vary with the processor
     for found, (label, scores) in zip(
         model.identify([stripes(k, 9) for k in range(3)]), expected, strict=True
@@ -48,6 +53,9 @@ def test_format_1_opens_and_gives_the_same_answers(name, request):
         assert found.label == label
         assert [c.score for c in found.candidates] == pytest.approx(scores, abs=tolerance)
     assert model.add([stripes(3, 0)], ["new"]).predict([stripes(3, 0)]) == "new"
+    model.rename("level", "flat").remove("slanted").save(tmp_path / "model")
+    assert rb"\"format\":2" in (tmp_path / "model").read_bytes()[:100]
+    assert Recognizer.load(tmp_path / "model").classes_.tolist() == ["flat", "new", "upright"]
 
 
 @pytest.mark.parametrize("method", [*EVERY_NAME, "auto", "none"])
@@ -67,7 +75,9 @@ def test_strided_arrays_are_not_scrambled(model, street):
     state = original.model
     sliced = np.repeat(state.space.projection.components, 2, axis=1)[:, ::2]
     space = replace(state.space, projection=replace(state.space.projection, components=sliced))
-    gallery = replace(state.gallery, descriptors=np.asfortranarray(state.gallery.descriptors))
+    photos = state.gallery.photos
+    photos = replace(photos, descriptor=np.asfortranarray(photos.descriptor))
+    gallery = replace(state.gallery, photos=photos)
     save_model(replace(state, space=space, gallery=gallery), model)
     assert answers(Recognizer.load(model), street / "new") == answers(original, street / "new")
 
@@ -98,12 +108,13 @@ def test_a_foreign_class_works_but_is_not_saved(features, method, name, street, 
 
 def parts_of(path):
     with safe_open(path, "np") as file:
-        return load_file(path), json.loads(file.metadata()["eigenlens"])
+        header = json.loads(file.metadata()["eigenlens"])
+    return load_file(path), {k: v for k, v in header.items() if k not in ("format", "checksum")}
 
 
 def assert_refused(path, message, arrays=None, header=None):
     if arrays is not None:
-        save_file(arrays, path, {"eigenlens": json.dumps(header)})
+        write_container(path, header, arrays)
     with pytest.raises(ModelError, match=message) as caught:
         Recognizer.load(path)
     assert "\n" not in str(caught.value)
@@ -125,7 +136,7 @@ def test_other_files_are_told_apart(model, street, tmp_path):
     assert not (tmp_path / "ran").exists()
     save_file(arrays, model)
     assert_refused(model, "not an eigenlens model")
-    assert_refused(model, "newer eigenlens", arrays, {"format": 2})
+    assert_refused(model, "newer eigenlens", arrays, {"format": 3})
     features = header["features"] | {"version": 2}
     assert_refused(model, "computed in a way", arrays, header | {"features": features})
     assert_refused(tmp_path / "missing", "No such file")
@@ -137,14 +148,20 @@ def test_every_missing_or_misshapen_part_is_refused(model):
         assert_refused(
             model, f"lacks {name}", {k: v for k, v in arrays.items() if k != name}, header
         )
-        for wrong in (array[..., 1:].copy(), array[None], array.astype(np.int32)):
+        wider = np.zeros((*array.shape[:-1], array.shape[-1] + 1), array.dtype)
+        for wrong in (wider, array[None], array.astype(np.int32)):
             assert_refused(model, f"{name} has the wrong shape", arrays | {name: wrong}, header)
     assert_refused(model, "not finite", arrays | {"mean": arrays["mean"] * np.nan}, header)
     for section, content in header.items():
         assert_refused(model, "damaged", arrays, {k: v for k, v in header.items() if k != section})
         for key in content if isinstance(content, dict) else ():
             for wrong in ([None], float("nan")):
-                assert_refused(model, "damaged", arrays, header | {section: content | {key: wrong}})
+                assert_refused(
+                    model,
+                    "damaged|computed in a way",
+                    arrays,
+                    header | {section: content | {key: wrong}},
+                )
     recipe = header["recipe"] | {"method": "os.system"}
     assert_refused(model, "damaged", arrays, header | {"recipe": recipe})
 
@@ -177,7 +194,7 @@ def test_additions_at_once_are_all_kept(model, street, tmp_path):
         started("add", model, street / "new") as c,
     ):
         assert [process.wait(120) for process in (a, b, c)] == [0, 0, 0]
-    assert Recognizer.load(model).model.gallery.sizes.tolist() == [11] * 6
+    assert [*Recognizer.load(model).model.gallery.sizes.values()] == [11] * 6
 
 
 @pytest.mark.parametrize("command", ["train", "add"])
@@ -201,7 +218,7 @@ def test_a_kill_at_any_moment_leaves_a_model(command, model, street, tmp_path):
         assert model.read_bytes() in (old, new)
     model.write_bytes(old)
     run(*words)
-    assert list(tmp_path.iterdir()) == [model]
+    assert {path.name for path in tmp_path.iterdir()} <= {model.name, model.name + ".bak"}
 
 
 def test_a_write_that_runs_out_of_room_changes_nothing(model, street, tmp_path):
@@ -227,3 +244,61 @@ def test_ctrl_c_stops_quietly(model, street, tmp_path):
         assert process.communicate(timeout=20) == ("", "")
     assert process.returncode == 130
     assert model.read_bytes() == old
+
+
+def test_any_changed_byte_is_noticed(model):
+    whole = model.read_bytes()
+    for place in [*range(0, 400, 3), *np.linspace(400, len(whole) - 1, 150).astype(int)]:
+        model.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        assert_refused(model, "model|newer")
+    model.write_bytes(whole.replace(rb"\"format\":2", rb"\"format\":1"))
+    assert_refused(model, "checksum")
+
+
+def test_a_header_too_long_to_read_back_never_replaces_the_model(model):
+    old = model.read_bytes()
+    with pytest.raises(ModelError, match=r"over 100 MB.*nothing was changed"):
+        Recognizer.load(model).rename("Library", "x" * 10**8).save(model)
+    assert model.read_bytes() == old
+
+
+def test_bulky_columns_that_stay_in_the_file_survive_an_edit(
+    weights, street, tmp_path, monkeypatch
+):
+    Recognizer().fit(street / "new").save(tmp_path / "model")
+    expected = answers(Recognizer.load(tmp_path / "model").remove("Library"), street / "old")
+    monkeypatch.setattr(container, "_LARGEST_HELD", 0)
+    with Recognizer.editing(tmp_path / "model") as model:
+        assert isinstance(model.model.gallery.photos.parts.base, np.memmap)
+        model.remove("Library")
+    assert answers(Recognizer.load(tmp_path / "model"), street / "old") == expected
+
+
+def test_an_access_list_is_kept(model):
+    # Linux's form: the owner, one more user who may read, the group, the mask, and others.
+    entries = [(1, 6, -1), (2, 4, 4242), (4, 0, -1), (16, 4, -1), (32, 0, -1)]
+    listed = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr(model, "system.posix_acl_access", listed)
+    except (OSError, AttributeError):
+        pytest.skip("this file system has no access lists")
+    run("remove", model, "Library")
+    for path in (model, f"{model}.bak"):
+        assert os.getxattr(path, "system.posix_acl_access") == listed
+
+
+def test_what_is_replaced_is_kept_and_only_a_model_is_replaced(model, street, tmp_path):
+    (tmp_path / "fix.csv").write_text(f"path,label\n{street}/old/Library/0.jpg,Station\n")
+    train = "train", street / "more", "--features", "gist", "--force", "-o"
+    for words in (["add", model, tmp_path / "fix.csv", "--relabel"], [*train, model]):
+        old = model.read_bytes()
+        assert "The previous model is" in run(*words).stdout
+        assert Path(f"{model}.bak").read_bytes() == old != model.read_bytes()
+    assert "is no model" in refused(*train, tmp_path / "fix.csv")
+    assert (tmp_path / "fix.csv").read_text().startswith("path")
+
+
+def test_adding_only_missing_photos_fails_and_says_where_they_were_sought(model, tmp_path):
+    (tmp_path / "rows.csv").write_text("path,label\na.jpg,A\nb.jpg,B\n")
+    last = run("add", model, "rows.csv", status=1, cwd=tmp_path).stderr.splitlines()[-1]
+    assert f"looked for at {tmp_path / 'a.jpg'}" in last

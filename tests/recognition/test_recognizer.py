@@ -7,11 +7,13 @@ from photo_sets import KNOWN, OTHERS, answers
 from PIL import Image
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from eigenlens import Recognizer
+from eigenlens import LDA, Gist, Recognizer, compare
 from eigenlens.errors import DataError, DataWarning, ParameterError, PhotoError
-from eigenlens.recognition import validation
+from eigenlens.recognition import recognizer, training
+from eigenlens.recognition.groups import related_photos
 from eigenlens.sources.street import render_street
 
 
@@ -97,21 +99,21 @@ def test_cross_validation_finds_nothing_in_noise_and_keeps_groups_together():
     assert on_rows().fit(X, walks % 4, groups=walks).review_.accuracy < 0.5
 
 
-def test_photos_of_one_moment_are_one_group_and_leave_no_date_in_the_file(photos, tmp_path):
+def test_photos_of_one_half_minute_are_one_group_and_leave_no_date_in_the_file(photos, tmp_path):
     for path in (photos / "Library").iterdir():
         exif = Image.Exif()
         exif.get_ifd(0x8769)[0x9003] = f"2021:06:05 14:30:0{path.stem}"
         Image.open(path).copy().save(path, exif=exif)
     model = Recognizer("gist").fit(photos)
     assert ("Library", 1) in model.review_.few_photos
-    assert len(set(validation.related_photos(model.model.gallery))) > 15
+    assert len(set(related_photos(model.model.gallery.photos))) > 15
     model.save(tmp_path / "model")
     for secret in (b"2021:06", str(tmp_path).encode()):
         assert secret not in (tmp_path / "model").read_bytes()
 
 
 def test_a_mislabelled_photo_is_pointed_out(photos):
-    (photos / "Library/0.jpg").rename(photos / "Station/stray.jpg")
+    (photos / "Library/4.jpg").rename(photos / "Station/stray.jpg")
     review = Recognizer("gist").fit(photos).review_
     assert review.suspects == [("Station/stray.jpg", "Station", "Library")]
     assert review.confused[0][:2] == ("Library", "Station")
@@ -157,7 +159,7 @@ def test_editing_gives_the_same_model_as_training_afresh(method, photos, street,
 def test_a_photo_is_removed_by_its_name_spaces_and_all(photos):
     (photos / "Library/0.jpg").rename(photos / "Library/ two  spaces.jpg")
     model = Recognizer("gist").fit(photos).remove(photo="Library/ two  spaces.jpg")
-    assert model.model.gallery.sizes.tolist() == [7, 8, 8, 8]
+    assert [*model.model.gallery.sizes.values()] == [7, 8, 8, 8]
 
 
 def test_renaming_and_merging(trained, street):
@@ -183,9 +185,9 @@ def test_a_known_photo_keeps_its_label_unless_relabelled(trained, street):
 
 def test_an_unlabelled_photo_can_gain_a_label(trained, street):
     model = Recognizer.load(trained).add(None, unlabelled=street / "more")
-    assert (len(model.model.gallery.records), len(model.classes_)) == (54, 4)
+    assert (len(model.model.gallery.photos), len(model.classes_)) == (54, 4)
     assert model.add(street / "more").classes_.tolist() == sorted(KNOWN + OTHERS)
-    assert len(model.model.gallery.records) == 54
+    assert len(model.model.gallery.photos) == 54
 
 
 def test_mistakes_are_explained_and_change_nothing(trained, street):
@@ -205,3 +207,78 @@ def test_mistakes_are_explained_and_change_nothing(trained, street):
     with pytest.raises(PhotoError, match=r"gone\.jpg: no such file"):
         model.predict([photo, "gone.jpg"])
     assert answers(model, street / "new") == before
+
+
+def test_a_plain_rename_refits_nothing_and_equals_training_afresh(street, monkeypatch):
+    photos = [np.asarray(Image.open(path)) for path in sorted((street / "old").glob("*/*"))]
+    names = np.repeat(KNOWN, 8).tolist()
+    names[0] = "Station"
+    model = Recognizer("gist").fit(photos, names)
+    fresh = Recognizer("gist").fit(photos, [name.replace("Library", "Zoo") for name in names])
+    monkeypatch.delattr(recognizer, "train")
+    assert model.rename("Library", "Zoo").review_ == fresh.review_
+    assert model.review_.confused
+    assert answers(model, street / "new") == answers(fresh, street / "new")
+
+
+def test_known_photos_take_groups_and_keep_them(trained, street):
+    paths = sorted((street / "old/Library").iterdir())
+    model = Recognizer.load(trained).add(paths, "Library", groups=["monday"] * 8)
+    assert model.review_.few_photos == [("Library", 1)]
+    assert model.add(paths, "Archive", relabel=True).review_.few_photos == [("Archive", 1)]
+
+
+def test_steps_of_a_pipeline_are_fitted_and_never_on_held_out_photos(street):
+    features = make_pipeline(Gist(), StandardScaler())
+    model = Recognizer(features).fit(street / "old").add(street / "more")
+    assert model.predict(street / "new").tolist() == np.repeat(KNOWN, 3).tolist()
+    assert compare(street / "old", features=features, methods="lda")["lda"].error < 0.2
+    X, y = np.random.default_rng(0).normal(size=(80, 300)), np.arange(80) % 4
+    supervised = make_pipeline(FunctionTransformer(), LDA(shrinkage=0.01))
+    assert Recognizer(supervised).fit(X, y).review_.accuracy < 0.45
+
+
+def test_a_slow_pan_is_not_one_photo():
+    angles = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+    planes = np.random.default_rng(0).normal(size=(4, 3, 60))
+    turns = np.column_stack([np.ones(72), np.cos(angles), np.sin(angles)])
+    X, y = (turns @ planes).reshape(-1, 60), np.repeat(range(4), 72)
+    review = on_rows().fit(X, y).review_
+    assert (review.held_out, review.few_photos) == (288, [])
+    found = compare(
+        list(X[:, None]), y, features=FunctionTransformer(np.vstack), methods=[], per_class=5
+    )
+    for split in found.splits:
+        assert np.bincount(y[split.train]).tolist() == [5] * 4
+        assert set(y[split.test]) == {0, 1, 2, 3}
+
+
+def test_parts_are_limited_by_labelled_photos_and_alike_in_the_folds(weights, street, monkeypatch):
+    from eigenlens import BlendedLDA
+
+    class Spy(BlendedLDA):
+        def learn(self, X, y, parts=None):
+            seen.append(parts is not None)
+            return super().learn(X, y, parts)
+
+    for limit, expected in [(12, True), (11, False)]:
+        seen = []
+        monkeypatch.setattr(training, "_PARTS_UP_TO", limit)
+        Recognizer(method=Spy()).fit(street / "new", unlabelled=street / "more/Museum")
+        assert len(seen) > 1
+        assert set(seen) == {expected}
+
+
+def test_a_fold_that_fails_is_reported():
+    X, y = blobs(n=20, d=60, classes=4, spread=2)
+    review = on_rows("pca:n_components=19").fit(X, y).review_
+    assert review.accuracy is None
+    assert "n_components=19 is too many" in review.failed_folds[0]
+
+
+def test_other_buildings_do_not_change_who_is_suspected():
+    X, y = blobs(n=160, d=40, classes=8, spread=0.8)
+    y[0] = 1
+    alone, more = (on_rows().fit(X[rows], y[rows]).review_.suspects for rows in (y < 5, y < 8))
+    assert [suspect[1:] for suspect in alone] == [(1, 0)]
+    assert more == alone

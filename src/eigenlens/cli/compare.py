@@ -22,13 +22,13 @@ def compare(
     data: Annotated[
         Path, Argument(metavar="DATA", help="Label folders, a CSV, or a .mat or .npz matrix.")
     ],
-    features: options.Features = options.FeatureName.dinov2,
+    features: options.Features = options.DEFAULT_FEATURES,
     methods: Annotated[
         str | None,
         Option(
             metavar="A,B,...",
-            help=f"By default {', '.join(METHODS)}. Also isomap, lle, kernel-NAME and all. Add "
-            "parameters as in isft:n_components=30:distance=euclidean.",
+            help=f"By default {', '.join(METHODS)}. Also auto, isomap, lle, kernel-NAME and all. "
+            "Add parameters as in isft:n_components=30:distance=euclidean.",
         ),
     ] = None,
     per_class: Annotated[
@@ -72,12 +72,12 @@ def compare(
     """Compare subspace methods on your data, as the papers do."""
     options.one_format(json=as_json, csv=as_csv, latex=latex)
     from eigenlens.evaluation import comparison
-    from eigenlens.evaluation.contenders import contenders
+    from eigenlens.evaluation.methods import compared_methods
     from eigenlens.evaluation.protocol import Protocol
     from eigenlens.sources.matrices import read_splits
 
     with options.as_usage("--methods"):
-        contenders(methods, textbook)
+        compared_methods(methods, textbook)
     with options.as_usage("the splits"):
         Protocol(per_class, fraction, splits, n_splits, unlabelled_fraction, seed)
     if report:

@@ -7,48 +7,54 @@ import typer
 from typer import Argument, Option
 
 from eigenlens.cli import options
-from eigenlens.cli.summaries import contents, show_advice, show_model
+from eigenlens.cli.summaries import changes, contents, show_advice, show_model
 from eigenlens.cli.terminal import say
-from eigenlens.subspace.catalogue import METHODS, build_method, parse_method
+from eigenlens.subspace.catalogue import AUTO, METHODS
 from eigenlens.text import counted
 
 
 def train(
     data: options.Data,
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The file to write.")],
-    features: options.Features = options.FeatureName.dinov2,
+    features: options.Features = options.DEFAULT_FEATURES,
     method: Annotated[
         str,
         Option(
             help=f"auto, none, {', '.join(METHODS)}, or kernel-NAME. Add parameters as in "
             "lda:shrinkage=0.5."
         ),
-    ] = "auto",
+    ] = AUTO,
     unlabelled: options.Unlabelled = None,
     threshold: options.Threshold = None,
     seed: Annotated[int, Option(min=0, help="Deals the folds of the cross-validation.")] = 0,
-    force: Annotated[bool, Option("--force", help="Replace an existing file.")] = False,
+    force: Annotated[
+        bool, Option("--force", help="Replace a model, and keep it as MODEL.bak.")
+    ] = False,
     weights: options.Weights = None,
     scheduler: options.Scheduler = None,
     no_cache: options.NoCache = False,
 ) -> None:
     """Learn to name the photos in DATA."""
-    from eigenlens.recognition.saving import check_destination, locked
+    from eigenlens.store.writing import backup_path, check_new_model, locked
 
-    check_destination(output, overwrite=force)
+    check_new_model(output, force)
+    from eigenlens.recognition.classifier import classifier_for
+    from eigenlens.recognition.persistence import save_model
     from eigenlens.recognition.recognizer import Recognizer
 
-    if method.lower() != "auto":
-        with options.as_usage("--method"):
-            build_method(*parse_method(method))
+    with options.as_usage("--method"):
+        classifier_for(method)
     chosen = options.chosen_features(features, weights)
     recognizer = Recognizer(chosen, method, threshold=threshold, seed=seed)
     with options.photo_runner(scheduler, no_cache, then="Learning") as runner:
         recognizer.fit(data, unlabelled=unlabelled or None, runner=runner)
     with locked(output):
-        check_destination(output, overwrite=force)  # the file may have appeared meanwhile
-        recognizer.save(output)
+        check_new_model(output, force)  # the file may have appeared meanwhile
+        replaces = output.exists() and output.stat().st_size > 0
+        save_model(recognizer.model, output, backup=replaces)
     say(f"Wrote {output}: {contents(recognizer.model)}.")
+    if replaces:
+        say(f"The previous model is {backup_path(output)}.")
     show_model(recognizer.model)
     show_advice(recognizer.model)
 
@@ -59,7 +65,7 @@ def add(
         Path | None, Argument(metavar="DATA", help="Label folders or a CSV, as for train.")
     ] = None,
     relabel: Annotated[
-        bool, Option("--relabel", help="Give photos that the model has their label in DATA.")
+        bool, Option("--relabel", help="Give known photos their label in DATA, and keep MODEL.bak.")
     ] = False,
     unlabelled: options.Unlabelled = None,
     weights: options.Weights = None,
@@ -70,17 +76,17 @@ def add(
     if data is None and not unlabelled:
         raise typer.BadParameter("give DATA, --unlabelled PHOTOS, or both")
     from eigenlens.recognition.recognizer import Recognizer
+    from eigenlens.store.writing import backup_path
 
-    with Recognizer.editing(model, weights=weights) as recognizer:
-        before = {record.digest: record.label for record in recognizer.model.gallery.records}
+    with Recognizer.editing(model, backup=relabel, weights=weights) as recognizer:
+        before = recognizer.model.gallery
         with options.photo_runner(scheduler, no_cache, then="Learning") as runner:
             recognizer.add(data, unlabelled=unlabelled or None, relabel=relabel, runner=runner)
-    records = recognizer.model.gallery.records
-    relabelled = sum(before.get(record.digest, record.label) != record.label for record in records)
-    added = len(records) - len(before)
-    also = f" and relabelled {relabelled:,}" if relabelled else ""
-    say(f"Added {counted(added, 'photo')}{also}. {model} has {contents(recognizer.model)}.")
-    if added or relabelled:
+    after = recognizer.model.gallery
+    say(f"{changes(before, after)}. {model} has {contents(recognizer.model)}.")
+    if after is not before:
+        if relabel:
+            say(f"The previous model is {backup_path(model)}.")
         show_model(recognizer.model)
         show_advice(recognizer.model)
 
@@ -96,11 +102,11 @@ def remove(
     if label is None and photo is None:
         raise typer.BadParameter("give a LABEL, --photo NAME, or both")
     from eigenlens.recognition.recognizer import Recognizer
-    from eigenlens.recognition.saving import backup_path
+    from eigenlens.store.writing import backup_path
 
     with Recognizer.editing(model, backup=True) as recognizer:
-        before = len(recognizer.model.gallery.records)
-        removed = before - len(recognizer.remove(label, photo=photo).model.gallery.records)
+        before = len(recognizer.model.gallery.photos)
+        removed = before - len(recognizer.remove(label, photo=photo).model.gallery.photos)
     say(f"Removed {counted(removed, 'photo')}. {model} has {contents(recognizer.model)}.")
     say(f"The previous model is {backup_path(model)}.")
 
@@ -111,8 +117,9 @@ def rename(
     new: Annotated[str, Argument(metavar="NEW", help="Its new name.")],
 ) -> None:
     """Rename a label. If NEW is in use, merge the two and keep MODEL.bak."""
+    from eigenlens.recognition.persistence import save_model
     from eigenlens.recognition.recognizer import Recognizer
-    from eigenlens.recognition.saving import backup_path, locked_existing, save_model
+    from eigenlens.store.writing import backup_path, locked_existing
 
     with locked_existing(model):
         recognizer = Recognizer.load(model)

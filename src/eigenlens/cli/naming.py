@@ -34,7 +34,7 @@ def identify(
 ) -> None:
     """Name each photo, or call it unknown."""
     options.one_format(json=as_json, csv=as_csv)
-    from eigenlens.recognition.loading import load_model
+    from eigenlens.recognition.persistence import load_model
     from eigenlens.sources.collection import listed_photos
 
     loaded = load_model(model, weights, threshold)
@@ -61,7 +61,7 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled photos that it has not seen."""
     from eigenlens.evaluation import scoring
-    from eigenlens.recognition.loading import load_model
+    from eigenlens.recognition.persistence import load_model
     from eigenlens.sources.collection import labelled_photos
 
     loaded = load_model(model, weights, threshold)
@@ -79,14 +79,16 @@ def info(
     as_json: options.Json = False,
 ) -> None:
     """Show what a model holds."""
-    from eigenlens.recognition.loading import load_model
+    from eigenlens.recognition.persistence import load_model
 
     loaded = load_model(model)
     gallery = loaded.gallery
-    sizes = dict(zip(map(str, gallery.classes), gallery.sizes.tolist(), strict=True))
-    listed = sorted((r.name, "" if r.label is None else str(r.label)) for r in gallery.records)
+    sizes = {str(label): size for label, size in gallery.sizes.items()}
+    labels = map(gallery.label_of, range(len(gallery.photos)))
+    texts = ("" if label is None else str(label) for label in labels)
+    listed = sorted(zip(gallery.photos.name, texts, strict=True))
     if as_json:
-        facts = {"features": loaded.features.settings(), **loaded.recipe._asdict()}
+        facts = {"features": loaded.features.settings(), **asdict(loaded.recipe)}
         facts |= {"threshold": loaded.threshold, "labels": sizes, "review": asdict(loaded.review)}
         print(json.dumps(facts | ({"photos": listed} if photos else {})))
         return

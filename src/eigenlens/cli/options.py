@@ -12,17 +12,14 @@ from typer import Argument, Option
 
 from eigenlens.cli.terminal import progress_bar
 from eigenlens.errors import DataError, ParameterError
+from eigenlens.features.registry import NEWEST
 
 if TYPE_CHECKING:
     from eigenlens.features.describe import Runner
 
 
-class FeatureName(StrEnum):
-    dinov2 = "dinov2"
-    gist = "gist"
-    pixels = "pixels"
-
-
+FeatureName = StrEnum("FeatureName", {name: name for name in NEWEST})  # type: ignore[misc]
+DEFAULT_FEATURES = FeatureName("dinov2")
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file written by train.")]
 Data = Annotated[
     Path,
@@ -32,8 +29,7 @@ Features = Annotated[
     FeatureName,
     Option(
         case_sensitive=False,
-        help="dinov2 is the most accurate; gist is the paper's, and needs no download; pixels "
-        "suits aligned faces and objects.",
+        help="; ".join(f"{name} {row.summary}" for name, row in NEWEST.items()) + ".",
     ),
 ]
 Unlabelled = Annotated[
@@ -77,7 +73,7 @@ def as_usage(option: str) -> Iterator[None]:
 
 
 def check_report_path(report: Path) -> None:
-    from eigenlens.recognition.saving import check_destination
+    from eigenlens.store.writing import check_destination
 
     check_destination(report)
     if report.exists() and report.suffix.lower() not in (".html", ".htm"):
@@ -85,9 +81,9 @@ def check_report_path(report: Path) -> None:
 
 
 def chosen_features(name: FeatureName, weights: Path | None) -> Any:
-    from eigenlens.features.transformers import DinoV2
+    from eigenlens.features.transformers import transformer_for
 
-    return DinoV2(weights) if name is FeatureName.dinov2 else name.value
+    return transformer_for(NEWEST[name].build(weights=weights))
 
 
 @contextmanager

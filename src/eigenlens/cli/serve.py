@@ -36,7 +36,7 @@ def serve(
         ) from None
     from ipaddress import ip_address
 
-    from eigenlens.recognition.loading import load_model
+    from eigenlens.recognition.persistence import load_model
     from eigenlens.sources.photo import allow_large_photos
 
     allow_large_photos()

@@ -8,17 +8,30 @@ from eigenlens.subspace.catalogue import named_row
 from eigenlens.text import counted
 
 if TYPE_CHECKING:
-    from eigenlens.evaluation.results import Comparison
+    from eigenlens.evaluation.results import Results
     from eigenlens.recognition.model import Model
+    from eigenlens.store.gallery import Gallery
 
 _SHOWN = 10
 
 
 def contents(model: "Model") -> str:
-    labelled = int(model.gallery.sizes.sum())
-    unlabelled = len(model.gallery.records) - labelled
-    text = f"{counted(labelled, 'photo')} with {counted(len(model.gallery.classes), 'label')}"
+    sizes = model.gallery.sizes
+    unlabelled = len(model.gallery.photos) - sum(sizes.values())
+    text = f"{counted(sum(sizes.values()), 'photo')} with {counted(len(sizes), 'label')}"
     return text + (f", and {unlabelled:,} unlabelled" if unlabelled else "")
+
+
+def changes(before: "Gallery", after: "Gallery") -> str:
+    """What ``add`` did."""
+    now = {digest: row for row, digest in enumerate(after.photos.digest)}
+    rows = [(row, now[digest]) for row, digest in enumerate(before.photos.digest)]
+    others = {
+        "relabelled": sum(before.label_of(old) != after.label_of(new) for old, new in rows),
+        "regrouped": sum(before.photos.group[old] != after.photos.group[new] for old, new in rows),
+    }
+    added = f"Added {counted(len(now) - len(rows), 'photo')}"
+    return " and ".join([added, *(f"{verb} {count:,}" for verb, count in others.items() if count)])
 
 
 def show_model(model: "Model") -> None:
@@ -32,8 +45,11 @@ def show_model(model: "Model") -> None:
     say(f"Features: {model.features.name}. Method: {method}{shrinkage}.")
     whose = "the model's own" if recipe.threshold is None else "yours"
     say(f"Threshold for unknown: {model.threshold:.3f} ({whose}).")
+    if failed := review.failed_folds:
+        say(f"{counted(len(failed), 'fold')} of the cross-validation failed: {failed[0]}.")
     if review.accuracy is None:
-        say("No accuracy estimate: that needs two labels, and photos that are not near-copies.")
+        cause = "" if failed else ": that needs two labels, and photos that are not near-copies"
+        say(f"No accuracy estimate{cause}.")
         return
     say(
         f"Cross-validated accuracy: {review.accuracy:.1%} on {counted(review.held_out, 'photo')}, "
@@ -90,7 +106,7 @@ def show_evaluation(found: dict[str, Any]) -> None:
     )
 
 
-def show_comparison(comparison: "Comparison") -> None:
+def show_comparison(comparison: "Results") -> None:
     from eigenlens.evaluation.tables import RECONSTRUCTION_NOTE
 
     for sentence in comparison.protocol["summary"]:

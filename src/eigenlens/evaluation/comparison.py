@@ -11,16 +11,33 @@ from typing import Any
 import numpy as np
 
 from eigenlens.errors import DataError
-from eigenlens.evaluation.contenders import TEXTBOOK_VARIANCE, Contender, contenders
+from eigenlens.evaluation import tables
+from eigenlens.evaluation.methods import TEXTBOOK_VARIANCE, ComparedMethod, compared_methods
 from eigenlens.evaluation.protocol import Protocol, Split
-from eigenlens.evaluation.results import Comparison, MethodResult
+from eigenlens.evaluation.results import MethodResult, Results
 from eigenlens.evaluation.samples import gather, row_identities
 from eigenlens.features.describe import Runner
 from eigenlens.numerics.arrays import UNLABELLED, Array, unit_rows
-from eigenlens.numerics.neighbours import nearest_rows
+from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.parameters import check_choice
 
 _CURVE = (*range(1, 11), *range(12, 21, 2), 25, 30, 35, 40, 50, 60, 80, 100, 150, 200, 300, 500)
+
+
+class Comparison(Results):
+    """The results, with the ways to write them out."""
+
+    def to_csv(self) -> str:
+        return tables.as_csv(self)
+
+    def to_latex(self) -> str:
+        return tables.as_latex(self)
+
+    def write_report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML file that opens offline."""
+        from eigenlens.evaluation.report import write_report
+
+        write_report(self, path)
 
 
 def compare(
@@ -55,7 +72,7 @@ def compare(
         A matrix or photos with their labels; or alone, the path of label folders, a CSV,
         a ``.mat`` or an ``.npz`` file.
     methods
-        Names such as "lda", "isomap" or "isft:n_components=30", estimators, or a dict of
+        Names such as "lda", "auto", "isomap" or "isft:n_components=30", estimators, or a dict of
         titles to either. By default all fifteen of ours; "all" adds Isomap and LLE.
     features
         For photos, as in ``Recognizer``.
@@ -88,7 +105,7 @@ def compare(
     """
     metric = metric or ("euclidean" if textbook else "cosine")
     check_choice("metric", metric, ["cosine", "euclidean"])
-    field = contenders(methods, textbook)
+    compared = compared_methods(methods, textbook)
     protocol = Protocol(per_class, fraction, splits, n_splits, unlabelled_fraction, seed)
     samples = gather(data, y, groups, features, runner)
     n_pool = len(samples.X)
@@ -99,30 +116,32 @@ def compare(
         samples = samples.followed_by(gather(test_data, test_y, None, features, runner))
     if unlabelled is not None:
         samples = samples.followed_by(gather(unlabelled, None, None, features, runner, False))
-    classes, numbers = samples.numbered()
-    if len(np.unique(numbers[:n_pool])) < 2:
+    classes, labels = samples.numbered()
+    if len(np.unique(labels[:n_pool])) < 2:
         raise DataError("a comparison needs at least two labels")
     made, notes = protocol.splits(
-        numbers, samples.groups, row_identities(samples.X), n_pool, test is not None
+        labels, samples.groups, row_identities(samples.X), n_pool, test is not None
     )
-    X = unit_rows(samples.X) if unit_length else samples.X
 
-    results = [MethodResult(each.name, each.title, each.reconstruction) for each in field]
-    for position, (contender, result) in enumerate(zip(field, results, strict=True)):
-        for done, split in enumerate(made, position * len(made) + 1):
+    results = [MethodResult(each.name, each.title, each.reconstruction) for each in compared]
+    for position, split in enumerate(made):
+        X = samples.rows_for(split.train, labels)
+        X = unit_rows(X) if unit_length else X
+        pairs = zip(compared, results, strict=True)
+        for done, (method, result) in enumerate(pairs, position * len(compared) + 1):
             if not result.failure:
                 try:
-                    _run(contender, result, X, numbers, split, metric)
+                    _run(method, result, X, labels, split, metric)
                 except Exception as error:  # one method's failure must not lose the others
                     result.failure = " ".join(str(error).split()) or type(error).__name__
             if progress:
-                progress(done, len(field) * len(made))
+                progress(done, len(compared) * len(made))
     results.sort(key=lambda result: np.inf if result.failure else result.error)
 
     rows = (
-        f"photos, as {X.shape[1]:,} {samples.features} numbers"
+        f"photos, as {samples.X.shape[1]:,} {samples.features} numbers"
         if samples.features
-        else f"rows of {X.shape[1]:,} numbers"
+        else f"rows of {samples.X.shape[1]:,} numbers"
     )
     notes.insert(
         0, f"{n_pool:,} {rows}{' at unit length' * unit_length}, in {len(classes):,} classes."
@@ -133,9 +152,10 @@ def compare(
             f"Textbook preset: no shrinkage, and PCA first, to {TEXTBOOK_VARIANCE:.0%} of the "
             "variance or n - c directions if that is less."
         )
-    if any(contender.semi_supervised for contender in field):
+    if takers := [method.title for method in compared if method.semi_supervised]:
+        spare = len(made[0].unlabelled)
         notes.append(
-            f"SDA had {len(made[0].unlabelled):,} unlabelled rows, none of them test rows."
+            f"{' and '.join(takers)} had {spare:,} unlabelled rows, none of them test rows."
         )
     stated = {
         "data": Path(os.path.abspath(data)).name if isinstance(data, str | os.PathLike) else None,
@@ -154,26 +174,26 @@ def compare(
         }
         | {"python": platform.python_version()},
     }
-    return Comparison(results, stated, classes, numbers, made, samples.photos)
+    return Comparison(results, stated, classes, labels, made, samples.photos)
 
 
 def _run(
-    contender: Contender, result: MethodResult, X: Array, y: Array, split: Split, metric: str
+    method: ComparedMethod, result: MethodResult, X: Array, y: Array, split: Split, metric: str
 ) -> None:
     train, test, seconds = X[split.train], X[split.test], 0.0
-    if contender.estimator is not None:
-        spare = split.unlabelled if contender.semi_supervised else split.unlabelled[:0]
+    if method.estimator is not None:
+        spare = split.unlabelled if method.semi_supervised else split.unlabelled[:0]
         labels = np.append(y[split.train], np.full(len(spare), UNLABELLED))
         started = time.perf_counter()
-        fitted = contender.fit(np.vstack([train, X[spare]]), labels)
+        fitted = method.fit(np.vstack([train, X[spare]]), labels)
         seconds = time.perf_counter() - started
         train, test = np.asarray(fitted.transform(train)), np.asarray(fitted.transform(test))
         if not (train.size and np.isfinite(train).all() and np.isfinite(test).all()):
             raise DataError("its output is empty or not finite")
 
     def neighbours(k: int) -> Array:
-        scaled = unit_rows if metric == "cosine" and k > 1 else np.asarray
-        return split.train[nearest_rows(scaled(test[:, :k]), scaled(train[:, :k]))]
+        search = NearestNeighbour(train[:, :k], y[split.train], metric)
+        return split.train[search.nearest_rows(test[:, :k])]
 
     def error(nearest: Array) -> float:
         return float(np.mean(y[nearest] != y[split.test]))
@@ -183,7 +203,7 @@ def _run(
     result.errors.append(error(result.nearest[-1]))
     result.fit_times.append(seconds)
     result.dimensions.append(width)
-    fewer = [k for k in _CURVE if k < width and contender.estimator is not None]
+    fewer = [k for k in _CURVE if k < width and method.estimator is not None]
     result.curves.append({k: error(neighbours(k)) for k in fewer} | {width: result.errors[-1]})
-    if result.view is None and contender.estimator is not None:
+    if result.view is None and method.estimator is not None:
         result.view = test[:, :2].copy()

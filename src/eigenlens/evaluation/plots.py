@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
 
 from eigenlens.errors import ParameterError
-from eigenlens.evaluation.results import Comparison
+from eigenlens.evaluation.results import Results
 from eigenlens.numerics.arrays import spread_sample
 from eigenlens.subspace.catalogue import NO_PROJECTION
 from eigenlens.text import printable
@@ -19,7 +19,7 @@ _MOST_POINTS = 1200
 MOST_CLASSES = 20
 
 
-def plot_ranking(comparison: Comparison, ax: Axes | None = None) -> Axes:
+def plot_ranking(comparison: Results, ax: Axes | None = None) -> Axes:
     """Each method's mean error, with its spread over the splits."""
     ax, results = _axes(ax), comparison.finished
     ax.barh(
@@ -35,7 +35,7 @@ def plot_ranking(comparison: Comparison, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_error_by_dimension(comparison: Comparison, ax: Axes | None = None) -> Axes:
+def plot_error_by_dimension(comparison: Results, ax: Axes | None = None) -> Axes:
     """Error against the number of leading directions kept, with the baseline as a level line."""
     ax, results = _axes(ax), comparison.finished
     lines, widest = [], 2
@@ -77,7 +77,7 @@ def plot_error_by_dimension(comparison: Comparison, ax: Axes | None = None) -> A
     return ax
 
 
-def plot_subspace(comparison: Comparison, method: str, ax: Axes | None = None) -> Axes:
+def plot_subspace(comparison: Results, method: str, ax: Axes | None = None) -> Axes:
     """The first split's test rows along a method's two best directions, nine classes in colour."""
     result = comparison[method]
     if result.view is None:
@@ -102,15 +102,13 @@ def plot_subspace(comparison: Comparison, method: str, ax: Axes | None = None) -
     return ax
 
 
-def coloured_classes(comparison: Comparison) -> list[int]:
+def coloured_classes(comparison: Results) -> list[int]:
     """The classes with most rows in the 2-D views."""
     sizes = np.bincount(comparison.y[comparison.splits[0].test])
     return sorted(int(c) for c in np.argsort(-sizes, kind="stable")[: len(COLOURS)] if sizes[c])
 
 
-def plot_confusions(
-    comparison: Comparison, method: str | None = None, ax: Axes | None = None
-) -> Axes:
+def plot_confusions(comparison: Results, method: str | None = None, ax: Axes | None = None) -> Axes:
     """A method's mistakes over all splits, by default the best's, for up to 20 classes."""
     ax = _axes(ax)
     truth, guess = (comparison.y[rows] for rows in comparison.outcomes(method))
@@ -144,10 +142,11 @@ def plot_confusions(
 
 def plot_gist_maps(photo: Any, ax: Axes | None = None) -> Axes:
     """A photo and its 34 gist maps, each on its own scale."""
-    from eigenlens.features.gist import MAP_NAMES, GistExtractor, gist_maps
+    from eigenlens.features.gist import MAP_NAMES, gist_maps
+    from eigenlens.features.registry import build_extractor
     from eigenlens.sources.photo import read_photo
 
-    ax, pixels = _axes(ax), read_photo(photo, GistExtractor().fit_size)[0]
+    ax, pixels = _axes(ax), read_photo(photo, build_extractor("gist").fit_size)[0]
     places = [(row, column) for row in range(3) for column in range(6)]
     places += [(3 + level // 2, 4 * (level % 2) + turn) for level in range(4) for turn in range(4)]
     tiles = [

@@ -57,6 +57,8 @@ class Protocol:
         splits = []
         for train in trainings:
             rest = np.setdiff1d(pool, train)
+            if self.given is None and not has_test:  # a group too large to train on whole
+                rest = rest[~np.isin(groups[rest], groups[train])]
             test, spare = fixed_test[~leaked], rest
             if not has_test:
                 rest_groups = random.permutation(np.unique(groups[rest]))
@@ -73,6 +75,13 @@ class Protocol:
                 )
             spare = np.append(spare, offered)
             splits.append(Split(train, test, spare[~np.isin(copies[spare], copies[test])]))
+        if not has_test:
+            if withheld := max(n_pool - len(s.train) - len(s.test) for s in splits):
+                notes.append(
+                    f"Up to {counted(withheld, 'row')} were neither trained nor tested on."
+                )
+            if untested := max(len(np.setdiff1d(y[s.train], y[s.test])) for s in splits):
+                notes.append(f"Up to {untested} of the classes had no test row in a split.")
         if strangers := (~np.isin(y[fixed_test], y[pool])).sum():
             notes.append(f"Left out {counted(strangers, 'test row')} of labels not in the data.")
         if straddling := max(np.isin(groups[s.test], groups[s.train]).sum() for s in splits):
@@ -107,10 +116,17 @@ class Protocol:
             wanted, share = np.round(fraction * sizes).astype(int), f"{100 * fraction:g}%"
         wanted = np.maximum(1, np.minimum(wanted, sizes - (not has_test)))
         count = self.n_splits or DEFAULT_SPLITS
-        return [random_training_rows(y, groups, wanted, random) for _ in range(count)], (
-            f"{counted(count, 'random split')} (seed {self.seed}), trained on {share} of each "
-            "class, with groups and duplicates kept on one side"
+        drawn = [random_training_rows(y, groups, wanted, random) for _ in range(count)]
+        how = (
+            f"{counted(count, 'random split')} (seed {self.seed}), trained on {share} of each class"
         )
+        taken = np.array([np.bincount(y[rows], minlength=len(sizes)) for rows in drawn])
+        asked = wanted if self.per_class is None else self.per_class
+        if inexact := int((taken != asked).any(axis=0).sum()):
+            off = taken[taken != asked]
+            span = f"{off.min()}" + f" to {off.max()}" * bool(off.max() > off.min())
+            how += f" (in some splits, {span} for {inexact} of the {len(sizes)} classes)"
+        return drawn, how + ", with groups and duplicates kept on one side"
 
 
 def _are_row_numbers(rows: Array, n_rows: int) -> bool:

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 
 from eigenlens.errors import PhotoError
 from eigenlens.evaluation import plots
-from eigenlens.evaluation.results import Comparison
+from eigenlens.evaluation.results import Results
 from eigenlens.evaluation.tables import RECONSTRUCTION_NOTE
 from eigenlens.files import replacing
 from eigenlens.sources.photo import thumbnail_jpeg
@@ -26,7 +26,7 @@ from eigenlens.sources.photo import thumbnail_jpeg
 _MISTAKES_SHOWN = 8
 
 
-def write_report(comparison: Comparison, path: str | os.PathLike[str]) -> None:
+def write_report(comparison: Results, path: str | os.PathLike[str]) -> None:
     best, finished = comparison.methods[0], comparison.finished
     tested, nearest = comparison.outcomes()
     wrong = comparison.y[tested] != comparison.y[nearest]
@@ -81,7 +81,7 @@ def _drawn(plot: Callable[..., Any], width: float, height: float) -> str:
     return _embedded("image/svg+xml", drawing.getvalue())
 
 
-def _worst_mistakes(comparison: Comparison) -> list[dict[str, Any]]:
+def _worst_mistakes(comparison: Results) -> list[dict[str, Any]]:
     """The photos that the best method got wrong most often, beside what misled it most often."""
     photos, y = comparison.photos, comparison.y
     if photos is None:

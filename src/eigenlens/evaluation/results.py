@@ -1,12 +1,10 @@
 """What a comparison found."""
 
-import os
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from eigenlens.evaluation import tables
 from eigenlens.evaluation.protocol import Split
 from eigenlens.numerics.arrays import Array
 
@@ -67,8 +65,8 @@ class MethodResult:
 
 
 @dataclass
-class Comparison:
-    """``comparison["lda"]`` is one method's result, and ``methods`` ranks them all."""
+class Results:
+    """``results["lda"]`` is one method's result, and ``methods`` ranks them all."""
 
     methods: list[MethodResult]
     protocol: dict[str, Any]
@@ -91,15 +89,3 @@ class Comparison:
 
     def as_dict(self) -> dict[str, Any]:
         return {"protocol": self.protocol, "methods": [r.as_dict() for r in self.methods]}
-
-    def to_csv(self) -> str:
-        return tables.as_csv(self)
-
-    def to_latex(self) -> str:
-        return tables.as_latex(self)
-
-    def write_report(self, path: str | os.PathLike[str]) -> None:
-        """Write one HTML file that opens offline."""
-        from eigenlens.evaluation.report import write_report
-
-        write_report(self, path)

@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from eigenlens.errors import DataError
 from eigenlens.features.describe import Runner, describe_readable
-from eigenlens.features.transformers import resolve_features
+from eigenlens.features.pipelines import resolve_features
 from eigenlens.numerics.arrays import UNLABELLED, Array
 from eigenlens.numerics.splits import merge_groups
-from eigenlens.recognition.gallery import Gallery
-from eigenlens.recognition.validation import related_photos
+from eigenlens.recognition.groups import related_photos
 from eigenlens.sources.collection import labelled_photos, listed_photos
 from eigenlens.sources.entry import clean_label
 from eigenlens.sources.matrices import MATRIX_SUFFIXES, read_matrix
+from eigenlens.store.gallery import Gallery
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,13 @@ class Samples:
     photos: list[Any] | None = None  # the source of each row
     features: str | None = None
     skipped: int = 0
+    preprocessing: Any = None
+
+    def rows_for(self, train: Array, y: Array) -> Array:
+        """All rows, through whatever steps of ``features`` learn, fitted on the training rows."""
+        if self.preprocessing is None:
+            return self.X
+        return np.asarray(clone(self.preprocessing).fit(self.X[train], y[train]).transform(self.X))
 
     def numbered(self) -> tuple[list[str], Array]:
         """The classes, with numbers in their natural order, and each row's place among them."""
@@ -70,24 +78,25 @@ def gather(
             raise DataError("give y, with a label for each row")
         return _from_rows(np.asarray(data), y, groups)
     entries = labelled_photos(data, y, groups) if labelled else listed_photos(data)
-    extractor = resolve_features(features)
+    extractor, preprocessing = resolve_features(features)
     described = list(describe_readable(extractor, entries, runner))
     name = getattr(extractor, "name", type(extractor).__name__)
     if not labelled:
-        rows = np.array([description.views[0] for _, description in described])
+        rows = np.array([description.descriptor for _, description in described])
         return replace(_from_rows(rows, None, None), photos=[e.photo for e, _ in described])
-    gallery = Gallery.empty().with_photos(described)
-    place = {record.digest: row for row, record in enumerate(gallery.records)}
+    photos = Gallery.empty().with_photos(described).photos
+    place = {digest: row for row, digest in enumerate(photos.digest)}
     kept = [(entry, place[found.digest]) for entry, found in described if found.digest in place]
     # Rows stay in the order given, copies too, because given splits refer to that order.
     order = np.array([row for _, row in kept])
     return Samples(
-        gallery.descriptors[order],
+        photos.descriptor[order],
         [str(entry.label) for entry, _ in kept],
-        related_photos(gallery)[order],
+        related_photos(photos)[order],
         [entry.photo for entry, _ in kept],
         name,
         len(entries) - len(kept),
+        preprocessing,
     )
 
 

@@ -6,29 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.errors import DataError
-from eigenlens.features.describe import Runner, describe_readable
-from eigenlens.recognition.gallery import Gallery
+from eigenlens.errors import DataError, PhotoError
+from eigenlens.features.describe import Runner, readable
 from eigenlens.recognition.model import Model
-from eigenlens.sources.entry import Entry
+from eigenlens.sources.entry import Entry, distinct_photos
+from eigenlens.sources.photo import photo_digest
 
 
 def evaluate(
     model: Model, entries: Sequence[Entry], runner: Runner | None = None
 ) -> dict[str, Any]:
     """The object that ``evaluate --json`` prints; docs/command-line.md explains its keys."""
-    given = Gallery.empty().with_photos(describe_readable(model.features, entries, runner))
-    trained_on = {record.digest for record in model.gallery.records}
-    fresh = [row for row, record in enumerate(given.records) if record.digest not in trained_on]
+    given = distinct_photos(readable(entries, map(_digest, entries)))
+    trained_on = given.keys() & set(model.gallery.photos.digest)
+    fresh = [entry for digest, entry in given.items() if digest not in trained_on]
     if not fresh:
         raise DataError(
-            f"the model was trained on all {len(given.records)} of these photos, so all were left "
+            f"the model was trained on all {len(given)} of these photos, so all were left "
             "out; give photos that it has not seen"
         )
-    records = [given.records[row] for row in fresh]
-    answers = model.answer([record.name for record in records], given.descriptors[fresh], 1)
-    labels = {str(label) for label in model.gallery.classes}
-    pairs = [(str(record.label), answer) for record, answer in zip(records, answers, strict=True)]
+    answers = (PhotoError(a.error) if a.error else a for a in model.identify(fresh, 1, runner))
+    labels = {str(label) for label in model.gallery.labels}
+    pairs = [(str(entry.label), answer) for entry, answer in readable(fresh, answers)]
     known = [(truth, answer) for truth, answer in pairs if truth in labels]
     strangers = [answer for truth, answer in pairs if truth not in labels]
     outcomes = Counter((truth, str(answer.candidates[0].label)) for truth, answer in known)
@@ -42,8 +41,8 @@ def evaluate(
         "strangers": len(strangers),
         "rejected": sum(answer.label is None for answer in strangers),
         "threshold": model.threshold,
-        "trained_on": len(given.records) - len(fresh),
-        "skipped": len(entries) - len(given.records),
+        "trained_on": len(trained_on),
+        "skipped": len(entries) - len(trained_on) - len(pairs),
         "per_label": {
             label: {"photos": count, "accuracy": outcomes[label, label] / count}
             for label, count in sorted(totals.items())
@@ -54,6 +53,13 @@ def evaluate(
             if truth != guess
         ],
     }
+
+
+def _digest(entry: Entry) -> str | PhotoError:
+    try:
+        return photo_digest(entry.photo)
+    except PhotoError as error:
+        return error
 
 
 def _share(flags: list[bool]) -> float | None:

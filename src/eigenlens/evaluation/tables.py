@@ -3,12 +3,9 @@
 import csv
 import io
 from statistics import median_low
-from typing import TYPE_CHECKING
 
+from eigenlens.evaluation.results import Results
 from eigenlens.text import printable, spreadsheet_cell
-
-if TYPE_CHECKING:
-    from eigenlens.evaluation.results import Comparison
 
 RECONSTRUCTION_NOTE = "A reconstruction from a description in words, not the authors' algorithm."
 _LATEX_ESCAPES = str.maketrans(
@@ -18,7 +15,7 @@ _LATEX_ESCAPES = str.maketrans(
 )
 
 
-def as_csv(comparison: "Comparison") -> str:
+def as_csv(comparison: Results) -> str:
     text = io.StringIO()
     columns = [
         "method",
@@ -43,7 +40,7 @@ def as_csv(comparison: "Comparison") -> str:
     return text.getvalue()
 
 
-def as_latex(comparison: "Comparison") -> str:
+def as_latex(comparison: Results) -> str:
     """A tabular that needs no package."""
     lines = [f"% {printable(sentence)}" for sentence in comparison.protocol["summary"]]
     lines += [r"\begin{tabular}{lrrr}", r"\hline"]

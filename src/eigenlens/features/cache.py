@@ -1,54 +1,63 @@
-"""Descriptors kept on disk by content and settings, so that a long run need not start over."""
+"""Descriptions kept on disk by content and settings, so that a long run need not start over."""
 
+import hashlib
 import json
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from contextlib import suppress
+from dataclasses import fields
+from pathlib import Path
 
-import diskcache
 import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 
 from eigenlens.errors import warn
-from eigenlens.features.extractor import Extractor
-from eigenlens.files import cache_folder
-from eigenlens.numerics.arrays import Array
+from eigenlens.features.extractor import Description, Extractor
+from eigenlens.files import cache_folder, read_sealed, write_sealed
 
 SIZE_LIMIT = 2**31
+_SHELVES = 256  # folders with an equal share of the limit, so that a run tidies only its own
+_STORED = [field.name for field in fields(Description) if field.name != "digest"]
 
 
-class DescriptorCache:
-    """Holds plain bytes, and drops the oldest past 2 GB. If it fails, the work goes on."""
+class DescriptionCache:
+    """One sealed file of plain arrays an entry. If it cannot be written, the work goes on."""
 
     def __init__(self, extractor: Extractor) -> None:
-        self._prefix = json.dumps(extractor.settings(), sort_keys=True)
-        self._shape = (1 + extractor.parts, extractor.length)
-        self._store: diskcache.Cache | None = None
-        with self._forgiving():
-            self._store = diskcache.Cache(cache_folder() / "descriptors", size_limit=SIZE_LIMIT)
+        self._settings = json.dumps([extractor.settings(), _STORED], sort_keys=True)
+        self._folder = cache_folder() / "descriptions"
+        self._written: set[Path] = set()
+        self._failure: OSError | None = None
 
-    def get(self, digest: str) -> tuple[Array, int] | None:
-        with self._forgiving():
-            value = None if self._store is None else self._store.get(self._prefix + digest)
-            if isinstance(value, bytes) and len(value) == 4 * (np.prod(self._shape) + 1):
-                numbers = np.frombuffer(value, "<f4")
-                return numbers[1:].reshape(self._shape), int(numbers[0])
+    def get(self, digest: str) -> Description | None:
+        with suppress(SafetensorError, KeyError):
+            if content := read_sealed(self._path(digest)):
+                arrays = load(content)
+                values = {k: arrays[k] if arrays[k].ndim else arrays[k].item() for k in _STORED}
+                return Description(digest=digest, **values)  # type: ignore[arg-type]
         return None
 
-    def put(self, digest: str, views: Array, moment: int) -> None:
-        with self._forgiving():
-            if self._store is not None:
-                self._store.set(
-                    self._prefix + digest, np.append(moment, views).astype("<f4").tobytes()
-                )
+    def put(self, description: Description) -> None:
+        path = self._path(description.digest)
+        arrays = {name: np.asarray(getattr(description, name), order="C") for name in _STORED}
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_sealed(path, save(arrays))
+            self._written.add(path.parent)
+        except OSError as error:
+            self._failure = error
 
     def close(self) -> None:
-        if self._store is not None:
-            self._store.close()
+        """Drop the oldest entries past the limit."""
+        if self._failure:
+            warn(f"{self._folder}: went on without the descriptor cache ({self._failure.strerror})")
+        for shelf in list(self._written):
+            with suppress(OSError):  # another run is tidying too
+                room = SIZE_LIMIT // _SHELVES
+                for entry in sorted(os.scandir(shelf), key=lambda entry: -entry.stat().st_mtime):
+                    if (room := room - entry.stat().st_size) < 0:
+                        os.unlink(entry)
 
-    @contextmanager
-    def _forgiving(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, sqlite3.Error, diskcache.Timeout) as error:
-            self._store = None
-            warn(f"{cache_folder()}: going on without the descriptor cache ({error})")
+    def _path(self, digest: str) -> Path:
+        key = hashlib.sha256((self._settings + digest).encode()).hexdigest()
+        return self._folder / key[:2] / key[2:]

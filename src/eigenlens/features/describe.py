@@ -1,27 +1,31 @@
-"""The one loop that describes photos, on any ``concurrent.futures`` executor."""
+"""The one loop over photos, which describes them here or on any ``concurrent.futures`` executor."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Protocol, TypeVar
 
-import numpy as np
 from PIL import Image
 
-from eigenlens.errors import EigenlensError, MissingPhotoError, PhotoError, SetupError, warn
-from eigenlens.features.extractor import Extractor
-from eigenlens.numerics.arrays import Array
+from eigenlens.errors import (
+    DataError,
+    EigenlensError,
+    MissingPhotoError,
+    PhotoError,
+    SetupError,
+    warn,
+)
+from eigenlens.features.cache import DescriptionCache
+from eigenlens.features.extractor import Description, Extractor
+from eigenlens.features.foreign import described_by
 from eigenlens.sources.entry import Entry
-from eigenlens.sources.photo import NO_MOMENT, photo_digest, read_photo
+from eigenlens.sources.snapshot import Snapshot
 
-
-class Description(NamedTuple):
-    digest: str
-    views: Array  # the whole picture, then its parts
-    moment: int
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -44,101 +48,149 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def describe_photo(extractor: Extractor, photo: Any, digest: str = "") -> Description | Exception:
-    """A user's error is returned, not raised, so that one bad photo cancels no other."""
+class Describable(Protocol):
+    """A photo that is described when asked."""
+
+    def describe(self) -> Description: ...
+
+
+@dataclass
+class Described:
+    """A photo whose description is already there."""
+
+    description: Description
+
+    def describe(self) -> Description:
+        return self.description
+
+
+@dataclass
+class Subject:
+    """A photo that is described from the cache, on the runner's executor, or on this thread."""
+
+    extractor: Extractor
+    photo: Any
+    runner: Runner = Runner()
+    cache: DescriptionCache | None = None
+
+    def describe(self) -> Description:
+        if self.cache and (found := self.cache.get(self._snapshot.digest)):
+            return found
+        description = self._remotely(self.runner.executor) if self.runner.executor else self._here()
+        if self.cache:
+            self.cache.put(description)  # under the digest of the bytes that were decoded
+        return description
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self.photo)
+
+    def _here(self) -> Description:
+        pixels, slot = self._snapshot.read(self.extractor.fit_size)
+        return replace(self.extractor(pixels), digest=self._snapshot.digest, capture_slot=slot)
+
+    def _remotely(self, executor: Executor) -> Description:
+        photo = self.photo
+        if isinstance(photo, str | os.PathLike):
+            photo = os.path.abspath(photo)  # a worker has its own current folder
+        job = executor.submit(_describe_on_worker, self.extractor, photo)
+        while self.runner.alive and not wait([job], timeout=1).done:
+            if not self.runner.alive():
+                raise ConnectionError("the executor is lost")
+        result = job.result()
+        if isinstance(result, MissingPhotoError) and os.path.isfile(photo):
+            raise SetupError(f"{self.photo}: a worker cannot see it; give all the same paths")
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+
+def _describe_on_worker(extractor: Extractor, photo: Any) -> Description | Exception:
+    """A user's error is returned, not raised, so that the worker logs no traceback."""
     try:
-        pixels, moment = read_photo(photo, extractor.fit_size)
-        return Description(digest or photo_digest(photo), extractor(pixels), moment)
+        return Subject(extractor, photo).describe()
     except EigenlensError as error:
         return error
 
 
-def describe(
-    features: Any, entries: Sequence[Entry], runner: Runner | None = None
-) -> Iterator[Description | PhotoError]:
-    """Results in the entries' order. Only a few photos are ever in memory."""
+def for_each_photo(
+    task: Callable[[Describable], Result],
+    features: Any,
+    entries: Sequence[Entry],
+    runner: Runner | None = None,
+) -> Iterator[Result | PhotoError]:
+    """Run ``task`` on each photo in parallel, and yield in order. Few are ever in memory."""
     runner = runner or Runner()
     if not isinstance(features, Extractor):
-        yield from _foreign(features, entries)
+        yield from map(task, map(Described, described_by(features, entries)))
         return
+    cache = DescriptionCache(features) if runner.cache else None
+    # With an executor these threads only wait, and twice as many keep its queue filled.
+    threads = (runner.workers or cores()) * (2 if runner.executor else 1)
     with ExitStack() as stack:
-        workers, executor = runner.workers or cores(), runner.executor
-        if executor is None:
-            executor = ThreadPoolExecutor(workers)
-            stack.callback(executor.shutdown, wait=False, cancel_futures=True)
-            features.prepare()
-        cache = None
-        if runner.cache:
-            from eigenlens.features.cache import DescriptorCache
-
-            cache = DescriptorCache(features)
+        if cache:
             stack.callback(cache.close)
+        if not runner.executor:
+            features.prepare()
+        pool = ThreadPoolExecutor(threads)
+        stack.callback(pool.shutdown, wait=False, cancel_futures=True)
 
-        def start(entry: Entry) -> "Description | Future[Description | Exception]":
-            photo, digest = entry.photo, ""
-            if entry.path is not None:
-                photo = os.path.abspath(entry.path)  # a worker has its own current folder
-            with suppress(Exception):  # the worker meets the same fault, and explains it
-                if isinstance(photo, Image.Image):
-                    photo.load()  # lazy loading is not safe from two threads
-                if cache and (found := cache.get(digest := photo_digest(photo))):
-                    return Description(digest, *found)
-            return executor.submit(describe_photo, features, photo, digest)
+        def run(entry: Entry) -> Result | PhotoError:
+            try:
+                return task(Subject(features, entry.photo, runner, cache))
+            except PhotoError as error:  # one bad photo cancels no other
+                return error.with_traceback(None)
 
-        for done, job in enumerate(_ahead(map(start, entries), 8 * workers), 1):
-            result = job if isinstance(job, Description) else _awaited(job, runner)
-            if isinstance(result, Exception) and not isinstance(result, PhotoError):
-                raise result
-            if isinstance(result, MissingPhotoError) and os.path.isfile(entries[done - 1].photo):
-                raise SetupError(
-                    f"{entries[done - 1]}: a worker cannot see it; give all the same paths"
-                )
-            if cache and result is not job and isinstance(result, Description):
-                cache.put(*result)
+        jobs = (pool.submit(run, _loaded(entry)) for entry in entries)
+        for done, job in enumerate(_ahead(jobs, 8 * threads), 1):
+            result = job.result()
             if runner.progress:
                 runner.progress(done, len(entries))
             yield result
 
 
+def describe(
+    features: Any, entries: Sequence[Entry], runner: Runner | None = None
+) -> Iterator[Description | PhotoError]:
+    return for_each_photo(lambda photo: photo.describe(), features, entries, runner)
+
+
+def readable(
+    entries: Sequence[Entry], results: Iterable[Result | PhotoError]
+) -> Iterator[tuple[Entry, Result]]:
+    """Each entry with its result, less the unreadable ones, which are named in warnings."""
+    failures = []
+    for entry, result in zip(entries, results, strict=True):
+        if isinstance(result, PhotoError):
+            warn(f"{entry}: skipped: {result}")
+            failures.append(result)
+        else:
+            yield entry, result
+    if entries and len(failures) == len(entries):
+        advice = "see the warnings"
+        if isinstance(failures[0], MissingPhotoError):
+            advice = f"the first was looked for at {os.path.abspath(entries[0].photo)}"
+            advice += " (a CSV's paths start from its own folder)" * bool(entries[0].origin)
+        raise DataError(f"no photo could be read; {advice}")
+
+
 def describe_readable(
     features: Any, entries: Sequence[Entry], runner: Runner | None = None
 ) -> Iterator[tuple[Entry, Description]]:
-    """``describe``, with each unreadable photo named in a warning and left out."""
-    for entry, result in zip(entries, describe(features, entries, runner), strict=True):
-        if isinstance(result, PhotoError):
-            warn(f"{entry}: skipped: {result}")
-        else:
-            yield entry, result
+    return readable(entries, describe(features, entries, runner))
 
 
-def _awaited(job: "Future[Description | Exception]", runner: Runner) -> Description | Exception:
-    while runner.alive and not wait([job], timeout=1).done:
-        if not runner.alive():
-            raise ConnectionError("the executor is lost")
-    return job.result()
+def _loaded(entry: Entry) -> Entry:
+    if isinstance(entry.photo, Image.Image):
+        with suppress(Exception):  # its task meets the same fault, and explains it
+            entry.photo.load()  # lazy loading is not safe from two threads
+    return entry
 
 
-def _ahead(jobs: Iterable[Any], window: int) -> Iterator[Any]:
-    pending: deque[Any] = deque()
-    try:
-        for job in jobs:
-            pending.append(job)
-            if len(pending) >= window:
-                yield pending.popleft()
-        while pending:
+def _ahead(jobs: Iterable[Future[Result]], window: int) -> Iterator[Future[Result]]:
+    pending: deque[Future[Result]] = deque()
+    for job in jobs:
+        pending.append(job)
+        if len(pending) >= window:
             yield pending.popleft()
-    finally:
-        for job in pending:
-            if isinstance(job, Future):
-                job.cancel()
-
-
-def _foreign(transformer: Any, entries: Sequence[Entry]) -> Iterator[Description]:
-    """Someone else's transformer gets the photos as they came, and its rows are their identity."""
-    if not entries:
-        return
-    rows = np.asarray(transformer.transform([entry.photo for entry in entries]), np.float32)
-    if rows.ndim != 2 or len(rows) != len(entries) or not np.isfinite(rows).all():
-        raise PhotoError("features.transform must return one row of finite numbers for each photo")
-    for row in rows:
-        yield Description(photo_digest(row), row[None], NO_MOMENT)
+    yield from pending

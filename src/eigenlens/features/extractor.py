@@ -1,17 +1,17 @@
-"""What a descriptor must provide, and how one is found by name.
+"""What a descriptor must provide.
 
 Extractors are plain objects, apart from the scikit-learn transformers that wrap them, so
 that naming a photo need not wait for scikit-learn to load.
 """
 
 from abc import ABC, abstractmethod
-from importlib import import_module
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from eigenlens.numerics.arrays import Array
-from eigenlens.parameters import check_choice
+import numpy as np
 
-_EXTRACTORS = {"dinov2": "DinoV2Extractor", "gist": "GistExtractor", "pixels": "PixelsExtractor"}
+from eigenlens.numerics.arrays import Array
+from eigenlens.sources.photo import NO_CAPTURE_SLOT
 
 
 class Priors(NamedTuple):
@@ -22,22 +22,41 @@ class Priors(NamedTuple):
     temperature: float = 0.08  # turns scores into a confidence
 
 
-class Extractor(ABC):
-    """Describes one picture by ``length`` numbers, and each of its ``parts`` by as many."""
+@dataclass(frozen=True, eq=False)
+class Description:
+    """All that is taken from one photo. Each field is a column of the store."""
 
-    name: ClassVar[str]
-    version: ClassVar[int] = 1  # raise it whenever the numbers change
-    parts: ClassVar[int] = 0
+    descriptor: Array  # float32 (length,)
+    parts: Array = field(default_factory=lambda: np.empty((0, 0), np.float16))  # (parts, length)
+    digest: str = ""
+    capture_slot: int = NO_CAPTURE_SLOT
+
+
+@dataclass
+class Extractor(ABC):
+    """Describes one picture by ``length`` numbers, and each of its ``n_parts`` by as many."""
+
+    name: str
+    version: int
+    n_parts: ClassVar[int] = 0
     priors: ClassVar[Priors]
-    length: int
+
+    @property
+    @abstractmethod
+    def length(self) -> int: ...
 
     @abstractmethod
     def fit_size(self, width: int, height: int) -> tuple[int, int]:
         """The size to which a photo is scaled."""
 
     @abstractmethod
-    def __call__(self, pixels: Array) -> Array:
-        """float32 (1 + parts, length) from uint8 RGB pixels; the whole picture comes first."""
+    def __call__(self, pixels: Array) -> Description:
+        """Describe uint8 RGB pixels of that size."""
+
+    def row_shapes(self) -> dict[str, tuple[int, ...]]:
+        """The shape of each array in its descriptions."""
+        parts = (self.n_parts, self.length) if self.n_parts else (0, 0)
+        return {"descriptor": (self.length,), "parts": parts}
 
     def settings(self) -> dict[str, Any]:
         """All that decides the numbers."""
@@ -45,8 +64,3 @@ class Extractor(ABC):
 
     def prepare(self) -> None:  # noqa: B027
         """Load whatever is needed, so that a failure shows before the work starts."""
-
-
-def build_extractor(name: str, **options: Any) -> Extractor:
-    check_choice("features", name, _EXTRACTORS)
-    return getattr(import_module(f"eigenlens.features.{name}"), _EXTRACTORS[name])(**options)

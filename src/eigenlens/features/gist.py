@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from eigenlens.features.extractor import Extractor, Priors
+from eigenlens.features.extractor import Description, Extractor, Priors
 from eigenlens.numerics.arrays import Array
 
 SIDE = 256
@@ -41,18 +41,17 @@ _INVERSE = np.array([1 / m if m / 255 >= 0.1 else 0 for m in range(256)], np.flo
 
 
 class GistExtractor(Extractor):
-    name = "gist"
     length = len(MAP_NAMES) * GRID**2
     priors = Priors(stranger_level=0.45, lone_level=0.82)
 
     def fit_size(self, width: int, height: int) -> tuple[int, int]:
         return SIDE, SIDE
 
-    def __call__(self, pixels: Array) -> Array:
+    def __call__(self, pixels: Array) -> Description:
         intensity, contrasts = _pyramids(pixels)
         cells = np.array([_cell_means(contrast) for contrast in contrasts])
         edges = [_cell_means(edge) for level in intensity for edge in _orientations(level)]
-        return np.append(cells.transpose(3, 0, 1, 2), _GAIN * np.array(edges))[None]
+        return Description(np.append(cells.transpose(3, 0, 1, 2), _GAIN * np.array(edges)))
 
 
 def gist_maps(pixels: Array) -> list[Array]:

@@ -6,9 +6,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from eigenlens.errors import ParameterError, PhotoError
+from eigenlens.errors import PhotoError
 from eigenlens.features.describe import describe
-from eigenlens.features.extractor import Extractor, build_extractor
+from eigenlens.features.extractor import Extractor
+from eigenlens.features.registry import build_extractor
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.collection import listed_photos
 
@@ -30,7 +31,7 @@ class PhotoTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         for row, result in enumerate(describe(extractor, entries)):
             if isinstance(result, PhotoError):
                 raise PhotoError(f"{entries[row]}: {result}")
-            rows[row] = result.views[0]
+            rows[row] = result.descriptor
         return rows
 
     @property
@@ -86,12 +87,8 @@ class DinoV2(PhotoTransformer):
         self.weights = weights
 
 
-def resolve_features(features: Any) -> Any:
-    """Our extractor for a name or one of our transformers; anyone else's transformer as it is."""
-    if isinstance(features, str):
-        return build_extractor(features.lower())
-    if type(features) in (Gist, Pixels, DinoV2):
-        return features.extractor()
-    if not hasattr(features, "transform"):
-        raise ParameterError(f"features must be a name or a transformer; got {features!r}")
-    return features
+def transformer_for(extractor: Extractor) -> Any:
+    """The ``features`` that a user would give for it: its name, unless it has options."""
+    if weights := getattr(extractor, "weights", None):
+        return DinoV2(weights)
+    return Pixels(size) if (size := getattr(extractor, "size", None)) else extractor.name

@@ -19,6 +19,16 @@ def blocks(n_rows: int, row_size: int, elements: int = BLOCK_ELEMENTS) -> Iterat
         yield slice(start, min(start + step, n_rows))
 
 
+def product(rows: Array, matrix: Array) -> Array:
+    """rows @ matrix, where one row stays off BLAS.
+
+    Its threads spin long after a call, on the cores that are describing other photos.
+    """
+    if len(rows) == 1 and matrix.size <= BLOCK_ELEMENTS:
+        return np.einsum("ij,jk->ik", rows, matrix)
+    return rows @ matrix
+
+
 def squared_lengths(rows: Array) -> Array:
     return np.einsum("...i,...i->...", rows, rows)
 
@@ -30,7 +40,7 @@ def unit_rows(rows: Array) -> Array:
 
 
 def squared_distances(first: Array, second: Array) -> Array:
-    distances = first @ second.T
+    distances = product(first, second.T)
     distances *= -2
     distances += squared_lengths(first)[:, None]
     distances += squared_lengths(second)

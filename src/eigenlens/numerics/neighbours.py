@@ -52,18 +52,6 @@ def nearest(points: Array, k: int, apart: Array | None = None) -> Neighbours:
     return found
 
 
-def nearest_rows(queries: Array, points: Array) -> Array:
-    """The number of the point nearest to each query."""
-    centre = points.mean(axis=0)
-    points, nearest_to = points - centre, np.empty(len(queries), int)
-    half_lengths = squared_lengths(points) / 2
-    for block in blocks(len(queries), len(points), 250_000 + 256 * len(points)):
-        closeness = (queries[block] - centre) @ points.T
-        closeness -= half_lengths
-        nearest_to[block] = closeness.argmax(axis=1)
-    return nearest_to
-
-
 def nearest_classmates(points: Array, labels: Array, k: int) -> Neighbours:
     return within_classes(labels, k, lambda members: nearest(points[members], k))
 

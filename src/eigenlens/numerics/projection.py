@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens.numerics.arrays import Array, blocks, squared_distances
+from eigenlens.numerics.arrays import Array, blocks, product, squared_distances
 
 
 def gaussian_kernel(X: Array, landmarks: Array, gamma: float) -> Array:
@@ -27,7 +27,7 @@ class Projection:
             part = X[rows]
             if self.landmarks is not None:
                 part = gaussian_kernel(part, self.landmarks, self.gamma)
-            projected[rows] = (part - self.mean) @ self.components.T
+            projected[rows] = product(part - self.mean, self.components.T)
         return projected
 
     def leading(self, count: int) -> "Projection":

@@ -6,20 +6,26 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from eigenlens.numerics.arrays import UNLABELLED, Array, class_members, squared_lengths, unit_rows
-from eigenlens.numerics.neighbours import Neighbours, nearest, within_classes
+from eigenlens.numerics.arrays import (
+    Array,
+    blocks,
+    class_members,
+    squared_distances,
+    squared_lengths,
+    unit_rows,
+)
 
 # As a share of the mean squared distance between all rows, at unit length.
 _NEAR_DUPLICATE = 0.1
 
 
-def merge_groups(keys: Sequence[Array], pairs: Array | None = None) -> Array:
-    """Number the groups that form when rows with an equal key, or in a pair, go together.
+def merge_groups(keys: Sequence[Array]) -> Array:
+    """Number the groups that form when rows with an equal key go together.
 
     Each array in ``keys`` holds whole numbers, of which negative ones join nothing.
     """
     n = len(keys[0])
-    links = [np.empty((0, 2), int) if pairs is None else pairs]
+    links = []
     for key in keys:
         _, first, which = np.unique(key, return_index=True, return_inverse=True)
         links.append(np.column_stack([np.arange(n), first[which]])[key >= 0])
@@ -28,56 +34,76 @@ def merge_groups(keys: Sequence[Array], pairs: Array | None = None) -> Array:
     return connected_components(graph, directed=False)[1]
 
 
-def near_duplicates(X: Array, labels: Array) -> Array:
-    """Pairs of classmates that hardly differ. Rows labelled -1 have no classmates."""
+def join_near_duplicates(X: Array, y: Array, groups: Array) -> Array:
+    """Let each group in turn take in the free groups that hold a near-copy of one of its rows.
+
+    A group that was taken in takes in no other. Otherwise the frames of a slow pan would chain
+    into one group, though its ends have nothing in common. Only classmates (y >= 0) count.
+    """
     unit = unit_rows(X)
     unit -= unit.mean(axis=0)
+    radius = _NEAR_DUPLICATE * 2 * squared_lengths(unit).mean()
+    leaders = np.full(groups.max() + 1, -1)
+    for members in class_members(y):
+        if y[members[0]] < 0:
+            continue
+        classmates, their_groups = unit[members], groups[members]
+        for block in blocks(len(members), len(members)):
+            near = squared_distances(classmates[block], classmates) <= radius
+            near &= their_groups[block, None] != their_groups
+            for row in np.flatnonzero(near.any(axis=1)):
+                if leaders[group := their_groups[block][row]] in (-1, group):
+                    copies = their_groups[near[row]]
+                    if len(free := copies[leaders[copies] < 0]):
+                        leaders[free] = leaders[group] = group
+    return np.where(leaders[groups] < 0, groups, leaders[groups])
 
-    def search(members: Array) -> Neighbours:
-        if labels[members[0]] == UNLABELLED:
-            return Neighbours.empty(len(members), 1)
-        return nearest(unit[members], 5)
 
-    found = within_classes(labels, 5, search)
-    rows, places = np.nonzero(found.distances <= _NEAR_DUPLICATE * 2 * squared_lengths(unit).mean())
-    return np.column_stack([rows, found.indices[rows, places]])
+def deal_folds(y: Array, groups: Array, lots: Array, n_folds: int) -> Array:
+    """A fold for each row, with each class's groups dealt in the order of their ``lots``.
 
-
-def deal_folds(labels: Array, groups: Array, n_folds: int, seed: int) -> Array:
-    """A fold for each row, with each class's groups spread over the folds.
-
-    A class with only one group could not be recognised once held out, so it gets -1.
+    A class's folds thus depend on no other class. One with a single group could not be
+    recognised once held out, so it gets -1.
     """
     _, first, which = np.unique(groups, return_index=True, return_inverse=True)
-    order = np.lexsort([np.random.default_rng(seed).random(len(first)), labels[first]])
-    folds = (np.argsort(order) % n_folds)[which]
-    for members in class_members(labels):
+    folds = np.empty(len(first), int)
+    for members in class_members(y[first]):
+        order = members[np.argsort(lots[first[members]])]
+        folds[order] = (lots[first[order[0]]] + np.arange(len(order))) % n_folds
+    folds = folds[which]
+    for members in class_members(y):
         if (folds[members] == folds[members[0]]).all():
             folds[members] = -1
     return folds
 
 
 def random_training_rows(
-    labels: Array, groups: Array, wanted: Array, random: np.random.Generator
+    y: Array, groups: Array, wanted: Array, random: np.random.Generator
 ) -> Array:
-    """About ``wanted[c]`` rows of each class c, in whole groups; exactly so without groups."""
+    """``wanted[c]`` rows of each class c, from whole groups where that many can be had so.
+
+    A class that is still short takes part of one more group, whose other rows must not be tested.
+    """
     members = class_members(groups)
-    contents = [np.unique(labels[rows], return_counts=True) for rows in members]
-    taken, chosen = np.zeros(len(wanted), int), np.zeros(len(members), bool)
-    totals, order = np.bincount(labels), random.permutation(len(members))
+    contents = [np.unique(y[rows], return_counts=True) for rows in members]
+    missing, order = wanted.copy(), random.permutation(len(members))
+    untouched, chosen, passed = np.bincount(y), [], []
     for group in order:
         classes, counts = contents[group]
-        if (taken[classes] + counts <= wanted[classes]).all():
-            chosen[group] = True
-            taken[classes] += counts
-    # Where no group fitted, take one that is too large: first one that leaves rows to test.
-    for spare in (1, 0):
-        for group in order[~chosen[order]]:
-            classes, counts = contents[group]
-            if (
-                not taken[classes].all()
-                and (taken[classes] + counts + spare <= totals[classes]).all()
-            ):
-                chosen[group] = True
-                taken[classes] += counts
-    return np.sort(np.concatenate([members[group] for group in np.flatnonzero(chosen)]))
+        if (counts <= missing[classes]).all():
+            chosen.append(members[group])
+            missing[classes] -= counts
+            untouched[classes] -= counts
+        else:
+            passed.append(group)
+    for group in passed:
+        classes, counts = contents[group]
+        # Never use up a class's last rows for testing, unless it has none to train on.
+        spared = (untouched[classes] > counts).all() or (missing == wanted)[classes].any()
+        if missing[classes].any() and spared:
+            untouched[classes] -= counts
+            for label in classes:
+                rows = members[group][y[members[group]] == label]
+                chosen.append(random.permutation(rows)[: missing[label]])
+                missing[label] -= len(chosen[-1])
+    return np.sort(np.concatenate(chosen))

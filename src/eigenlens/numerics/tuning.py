@@ -9,10 +9,10 @@ from eigenlens.numerics.arrays import (
     Array,
     class_members,
     spread_sample,
-    squared_distances,
     squared_lengths,
 )
 from eigenlens.numerics.eigenproblem import Problem, solve_path
+from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.numerics.span import Span
 
 SHRINKAGES = (1e-6, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
@@ -49,29 +49,30 @@ def choose_settings(
             most = min(most, known.max())  # a sample of the classes has fewer directions
         rows = np.vstack([span.locate(points[held]), span.points[known >= 0]])
         rows = (rows / np.sqrt(span.variation)).astype(np.float32)
-        classmates = labels[held, None] == labels[kept][known >= 0]
+        known_y, held_y = labels[kept][known >= 0], labels[held]
         path = solve_path(problem, most, [max(g, SHRINKAGES[0]) for g in shrinkages])
         for position, directions in enumerate(path):
             projected = rows @ (directions / np.abs(directions).max()).astype(np.float32)
-            scores[position] += [_score(projected[:, :count], classmates) for count in counts]
+            held_rows, known_rows = np.split(projected, [len(held)])
+            scores[position] += [
+                _margin_score(known_rows[:, :k], known_y, held_rows[:, :k], held_y) for k in counts
+            ]
     # Where the data cannot tell settings apart, prefer the middle way and few directions.
     good = np.argwhere(scores >= scores.max() - 1e-3)
     g, count = min(good, key=lambda at: (at[1], abs(shrinkages[at[0]] - DEFAULT_SHRINKAGE)))
     return shrinkages[g], counts[count]
 
 
-def _score(projected: Array, classmates: Array) -> float:
-    """A smooth count of the held-out rows (the first ones) that are named rightly."""
-    n_held = len(classmates)
-    if projected.shape[1] == 1:  # a cosine is only a sign here
-        similarity = -np.sqrt(squared_distances(projected[:n_held], projected[n_held:]))
-        similarity /= projected[n_held:].std() or 1
-    else:
-        unit = projected / np.sqrt(squared_lengths(projected) + 1e-30)[:, None]
-        similarity = unit[:n_held] @ unit[n_held:].T
-    own = similarity.max(axis=1, where=classmates, initial=-np.inf)
-    np.putmask(similarity, classmates, -np.inf)
-    return float(np.tanh((own - similarity.max(axis=1)) / _MARGIN_SCALE).sum(dtype=float))
+def _margin_score(known: Array, known_y: Array, held: Array, held_y: Array) -> float:
+    """A smooth count of the held-out rows that are named rightly."""
+    search = NearestNeighbour(known, known_y)
+    scores = search.class_scores(held)
+    if search.metric == "euclidean":
+        scores /= known.std() or 1
+    own = np.arange(len(held)), np.searchsorted(search.classes, held_y)
+    nearest_classmate = scores[own]
+    scores[own] = -np.inf
+    return float(np.tanh((nearest_classmate - scores.max(axis=1)) / _MARGIN_SCALE).sum(dtype=float))
 
 
 def _inner_folds(points: Array, labels: Array) -> Iterator[tuple[Array, Array]]:

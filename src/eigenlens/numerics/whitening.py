@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.arrays import Array, product
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Whitening:
     damping: Array  # F
 
     def __call__(self, X: Array) -> Array:
-        centred = X - self.mean
-        centred -= (centred @ self.damping.T) @ self.damping
-        return centred
+        return self.damped(X - self.mean)
+
+    def damped(self, X: Array) -> Array:
+        return X - product(product(X, self.damping.T), self.damping)

@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from eigenlens.errors import PhotoError
-from eigenlens.features.describe import Description, Runner, describe
-from eigenlens.numerics.arrays import Array
+from eigenlens.features.describe import Describable, Runner, for_each_photo
 from eigenlens.parameters import check_count, check_number
-from eigenlens.recognition.gallery import Gallery
+from eigenlens.recognition.calibration import Calibration, confidence
 from eigenlens.recognition.review import Review
-from eigenlens.recognition.rule import RIVALS, Rule, confidence
-from eigenlens.recognition.space import Index, Space
+from eigenlens.recognition.search import Evidence, Index
+from eigenlens.recognition.space import Space
 from eigenlens.sources.entry import Entry, Label
-
-_BATCH = 64
+from eigenlens.store.gallery import Gallery
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Identification:
     shows a building of the model at all; ``familiarity`` is what decides that.
     """
 
-    photo: str
+    photo: str = ""
     label: Label | None = None
     confidence: float = 0.0
     candidates: tuple[Candidate, ...] = ()
@@ -57,7 +55,8 @@ class Identification:
         }
 
 
-class Recipe(NamedTuple):
+@dataclass(frozen=True)
+class Recipe:
     """What the user asked for, which a refit repeats, and what that came to."""
 
     method: str
@@ -73,65 +72,55 @@ class Model:
     features: Any  # an Extractor, or someone else's transformer
     gallery: Gallery
     space: Space
-    rule: Rule
+    calibration: Calibration
     recipe: Recipe
     review: Review
 
-    @cached_property
-    def index(self) -> Index:
-        numbers = self.gallery.numbers
-        return Index(self.space, self.gallery.descriptors, numbers, np.flatnonzero(numbers >= 0))
-
-    @property
-    def threshold(self) -> float:
-        return self.rule.threshold if self.recipe.threshold is None else self.recipe.threshold
-
-    def with_threshold(self, threshold: float | None) -> "Model":
-        """The same model with a user's threshold; None gives it back its own."""
-        if threshold == self.recipe.threshold:
-            return self
-        return replace(self, recipe=self.recipe._replace(threshold=check_threshold(threshold)))
+    def answer(self, photo: Describable, top: int = 3) -> Identification:
+        """From a photo to its name: describe, retrieve, match, decide. Every caller ends here."""
+        description = photo.describe()
+        [ranking] = self.index.retrieve(description.descriptor[None], top)
+        evidence = self.index.match(description.descriptor, ranking)
+        return self._decide(evidence, top)
 
     def identify(
         self, entries: Sequence[Entry], top: int = 3, runner: Runner | None = None
     ) -> Iterator[Identification]:
         """An answer for each entry, in order, as they become ready."""
-        check_count("top", top)
-        batch: list[tuple[str, Description | PhotoError]] = []
-        for entry, result in zip(entries, describe(self.features, entries, runner), strict=True):
-            batch.append((entry.path or entry.origin, result))
-            if len(batch) == _BATCH:
-                yield from self._answer_batch(batch, top)
-                batch = []
-        yield from self._answer_batch(batch, top)
+        task = partial(self.answer, top=check_count("top", top))
+        _ = self.index  # built once, before the threads need it
+        results = for_each_photo(task, self.features, entries, runner)
+        for entry, result in zip(entries, results, strict=True):
+            answer = Identification(error=str(result)) if isinstance(result, PhotoError) else result
+            yield replace(answer, photo=entry.path or entry.origin)
 
-    def answer(self, names: Sequence[str], descriptors: Array, top: int) -> list[Identification]:
-        """Answers for photos that are already described."""
-        ranking = self.index.rank(descriptors, max(top, RIVALS))
-        familiarity = self.index.familiarity(descriptors, ranking.classes[:, 0]).tolist()
-        chances = confidence(ranking.scores, self.rule.temperature).tolist()
-        labels, records = self.gallery.classes, self.gallery.records
-        answers = []
-        for name, known, chance, *ranked in zip(names, familiarity, chances, *ranking, strict=True):
-            candidates = tuple(
-                Candidate(labels[number], float(score), records[row].name)
-                for number, score, row in zip(*(column[:top] for column in ranked), strict=True)
-            )
-            label = candidates[0].label if known >= self.threshold else None
-            answers.append(Identification(name, label, chance, candidates, known))
-        return answers
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.space, self.gallery.photos, np.arange(len(self.gallery.photos)))
 
-    def _answer_batch(
-        self, batch: list[tuple[str, Description | PhotoError]], top: int
-    ) -> Iterator[Identification]:
-        good = [
-            (name, result.views[0]) for name, result in batch if isinstance(result, Description)
-        ]
-        names, rows = [name for name, _ in good], np.array([row for _, row in good])
-        answers = iter(self.answer(names, rows, top) if good else ())
-        for name, result in batch:
-            failed = isinstance(result, PhotoError)
-            yield Identification(name, error=str(result)) if failed else next(answers)
+    @property
+    def threshold(self) -> float:
+        given = self.recipe.threshold
+        return self.calibration.threshold if given is None else given
+
+    def with_threshold(self, threshold: float | None) -> "Model":
+        """The same model with a user's threshold; None gives it back its own."""
+        if threshold == self.recipe.threshold:
+            return self
+        return replace(self, recipe=replace(self.recipe, threshold=check_threshold(threshold)))
+
+    def _decide(self, evidence: Evidence, top: int) -> Identification:
+        labels, names = self.gallery.labels, self.gallery.photos.name
+        ranked = zip(evidence.buildings[:top], evidence.scores, evidence.nearest_rows, strict=False)
+        candidates = tuple(
+            Candidate(labels[y], float(score), names[row]) for y, score, row in ranked
+        )
+        return Identification(
+            label=candidates[0].label if evidence.familiarity >= self.threshold else None,
+            confidence=float(confidence(evidence.scores[None], self.calibration.temperature)[0]),
+            candidates=candidates,
+            familiarity=evidence.familiarity,
+        )
 
 
 def check_threshold(threshold: float | None) -> float | None:

@@ -13,19 +13,26 @@ from sklearn.utils.validation import check_is_fitted
 
 from eigenlens.errors import ModelError, ParameterError, PhotoError
 from eigenlens.features.describe import Runner, describe_readable
-from eigenlens.features.transformers import DinoV2, Pixels, resolve_features
+from eigenlens.features.pipelines import resolve_features
+from eigenlens.features.transformers import transformer_for
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count
-from eigenlens.recognition.gallery import Gallery
-from eigenlens.recognition.learning import AUTO
-from eigenlens.recognition.loading import load_model
+from eigenlens.recognition.classifier import (
+    Preprocessed,
+    SubspaceClassifier,
+    classifier_for,
+    named_method,
+)
 from eigenlens.recognition.model import Identification, Model, check_threshold
+from eigenlens.recognition.persistence import load_model, save_model
 from eigenlens.recognition.review import Review
-from eigenlens.recognition.saving import locked_existing, save_model
 from eigenlens.recognition.training import train
 from eigenlens.sources.collection import labelled_photos, listed_photos
 from eigenlens.sources.entry import Entry, Label
-from eigenlens.subspace.catalogue import build_method, parse_method, takes_unlabelled
+from eigenlens.store.buildings import find_building
+from eigenlens.store.gallery import Gallery
+from eigenlens.store.writing import locked_existing
+from eigenlens.subspace.catalogue import AUTO, NO_PROJECTION
 
 FilePath = str | os.PathLike[str]
 
@@ -39,8 +46,9 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     features : "dinov2", "gist", "pixels" or a transformer
+        In a pipeline, the first step describes the photos, and later unfitted steps are fitted.
     method : "auto", "none", a transformer, or a name: "isft", "lda:shrinkage=0.5"
-        "auto" is LDA, or SDA with unlabelled photos, joined with the rest of the whitened space.
+        "auto" is ``BlendedLDA``.
     threshold : float or None
         The familiarity, from -1 to 1, under which a photo is unknown. None lets the model set
         it, and -1 names every photo. A new value needs no refit.
@@ -92,13 +100,11 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         Photos that share a value in ``groups`` (a walk, a day) stay on one side of the
         cross-validation. An unreadable photo is named in a ``DataWarning`` and skipped.
         """
-        features, entries = (
-            resolve_features(self.features),
-            self._entries(photos, labels, groups, unlabelled),
+        features = resolve_features(self.features).describer
+        described = describe_readable(
+            features, self._entries(photos, labels, groups, unlabelled), runner
         )
-        return self._train(
-            features, Gallery.empty().with_photos(describe_readable(features, entries, runner))
-        )
+        return self._train(features, Gallery.empty().with_photos(described))
 
     def add(
         self,
@@ -116,17 +122,23 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         """
         old, entries = self._fitted, self._entries(photos, labels, groups, unlabelled)
         gallery = old.gallery.with_photos(describe_readable(old.features, entries, runner), relabel)
-        return (
-            self if gallery.records == old.gallery.records else self._train(old.features, gallery)
-        )
+        return self if gallery is old.gallery else self._train(old.features, gallery)
 
     def remove(self, label: Label | None = None, *, photo: str | None = None) -> Self:
         """Forget a label, or one photo by the name that ``nearest_photo`` gives it."""
-        return self._train(self._fitted.features, self._fitted.gallery.without(label, photo))
+        gallery = self._fitted.gallery
+        return self._train(self._fitted.features, gallery.without(gallery.rows_of(label, photo)))
 
     def rename(self, old: Label, new: Label) -> Self:
-        """Give a label another name. If that name is in use, the two are merged."""
-        return self._train(self._fitted.features, self._fitted.gallery.renamed(old, new))
+        """Give a label another name. Only if that is in use are the two merged and refitted."""
+        model = self._fitted
+        gallery = model.gallery.renamed(old, new)
+        if len(gallery.buildings) < len(model.gallery.buildings):
+            return self._train(model.features, gallery)
+        row = find_building(model.gallery.buildings, old)
+        review = model.review.renamed(model.gallery.labels[row], gallery.labels[row])
+        self._model = replace(model, gallery=gallery, review=review)
+        return self
 
     def identify(
         self, photos: Any, top: int = 3, *, runner: Runner | None = None
@@ -149,18 +161,12 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     def load(cls, path: FilePath, *, weights: FilePath | None = None) -> Self:
         """Open a saved model. ``weights`` is as in ``DinoV2``."""
         model = load_model(Path(path), Path(weights) if weights else None)
-        recipe, features = model.recipe, model.features.name
-        if features == "pixels":
-            features = Pixels(model.features.size)
-        elif features == "dinov2" and weights:
-            features = DinoV2(weights)
+        recipe, features = model.recipe, transformer_for(model.features)
         try:
-            method = (
-                AUTO if recipe.method == AUTO else build_method(recipe.method, recipe.parameters)
-            )
+            method = named_method(recipe.method, recipe.parameters) or NO_PROJECTION
         except ParameterError as error:
             raise ModelError(f"{path}: a damaged model ({error})") from None
-        recognizer = cls(features, method or "none", threshold=recipe.threshold, seed=recipe.seed)
+        recognizer = cls(features, method, threshold=recipe.threshold, seed=recipe.seed)
         recognizer._model = model
         return recognizer
 
@@ -185,7 +191,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
 
     @property
     def classes_(self) -> Array:
-        classes = self._fitted.gallery.classes
+        classes = list(self._fitted.gallery.sizes)
         return np.array(classes, None if len(set(map(type, classes))) == 1 else object)
 
     @property
@@ -201,19 +207,17 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._model
 
-    def _settings(self) -> tuple[Any, float | None, int]:
-        method = self.method
-        if isinstance(method, str):
-            method = AUTO if method.lower() == AUTO else build_method(*parse_method(method))
-        elif not (hasattr(method, "fit") and hasattr(method, "transform")):
-            raise ParameterError(f"method must be a name or a transformer; got {method!r}")
-        return method, check_threshold(self.threshold), check_count("seed", self.seed, 0)
+    def _settings(self) -> tuple[SubspaceClassifier, float | None, int]:
+        classifier = classifier_for(self.method)
+        if (preprocessing := resolve_features(self.features).preprocessing) is not None:
+            classifier = Preprocessed(preprocessing, classifier)
+        return classifier, check_threshold(self.threshold), check_count("seed", self.seed, 0)
 
     def _entries(self, photos: Any, labels: Any, groups: Any, unlabelled: Any) -> list[Entry]:
-        method = self._settings()[0]  # bad settings show before any photo is described
+        classifier = self._settings()[0]  # bad settings show before any photo is described
         entries = [] if photos is None else labelled_photos(photos, labels, groups)
         extra = [] if unlabelled is None else listed_photos(unlabelled)
-        if extra and method is not AUTO and not takes_unlabelled(method):
+        if extra and not classifier.takes_unlabelled():
             raise ParameterError(
                 f"method {self.method} cannot use unlabelled photos; use auto or sda"
             )

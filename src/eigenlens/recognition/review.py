@@ -1,16 +1,10 @@
-"""What cross-validation says about a model, and what its owner could fix."""
+"""What a model knows of its own accuracy, and what its owner could fix."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from eigenlens.numerics.arrays import Array
-from eigenlens.recognition.rule import confidence
 from eigenlens.sources.entry import Label
 
 ENOUGH_PHOTOS = 5
-_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -23,22 +17,15 @@ class Review:
     few_photos: list[tuple[Label, int]] = field(default_factory=list)  # independent ones
     confused: list[tuple[Label, Label, int]] = field(default_factory=list)
     suspects: list[tuple[str, Label, Label]] = field(default_factory=list)  # photo, is, looks like
+    failed_folds: list[str] = field(default_factory=list)  # why each could not be fitted
 
+    def renamed(self, old: Label, new: Label) -> "Review":
+        def now(label: Label) -> Label:
+            return new if str(label) == str(old) else label
 
-def confused_pairs(
-    classes: list[Label], truth: Array, guesses: Array
-) -> list[tuple[Label, Label, int]]:
-    """The pairs most often taken for each other, in either direction."""
-    pairs = Counter(map(tuple, np.sort([truth, guesses], axis=0).T[truth != guesses].tolist()))
-    ranked = sorted(pairs.items(), key=lambda item: (-item[1], item[0]))[:_SHOWN]
-    return [(classes[first], classes[second], count) for (first, second), count in ranked]
-
-
-def likely_mislabelled(truth: Array, guesses: Array, scores: Array, temperature: float) -> Array:
-    """Confident wrong answers that won about as clearly as right ones do, clearest first."""
-    margins, right = scores[:, 0] - scores[:, 1], truth == guesses
-    if not right.any():
-        return np.empty(0, int)
-    sure = confidence(scores, temperature) > 0.8
-    clear = np.flatnonzero(~right & sure & (margins > np.median(margins[right]) / 2))
-    return clear[np.argsort(-margins[clear], kind="stable")][: 2 * _SHOWN]
+        return replace(
+            self,
+            few_photos=[(now(label), count) for label, count in self.few_photos],
+            confused=[(now(first), now(second), count) for first, second, count in self.confused],
+            suspects=[(name, now(label), now(guess)) for name, label, guess in self.suspects],
+        )

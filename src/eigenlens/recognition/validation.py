@@ -1,77 +1,62 @@
 """Cross-validation on the training photos, from which a model learns how far to trust itself."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
+from xxhash import xxh32_intdigest
 
-from eigenlens.errors import EigenlensError
 from eigenlens.numerics.arrays import Array
-from eigenlens.numerics.splits import deal_folds, merge_groups, near_duplicates
-from eigenlens.recognition.gallery import Gallery
-from eigenlens.recognition.learning import learn_space
-from eigenlens.recognition.rule import RIVALS
-from eigenlens.recognition.space import Index, Space
+from eigenlens.numerics.nearest_neighbour import NearestNeighbour
+from eigenlens.numerics.splits import deal_folds
+from eigenlens.recognition.search import Evidence, Index
+from eigenlens.recognition.space import Space
+from eigenlens.store.photos import Photos
 
 _FOLDS = 5
-_ENOUGH_HELD_OUT = 3000
+_ENOUGH_HELD_OUT = 2000
 
 
-class HeldOut(NamedTuple):
+@dataclass
+class HeldOut:
     """What happened to each held-out photo."""
 
-    rows: Array
-    guesses: Array
-    baseline_guesses: Array  # with no projection
-    scores: Array  # (n, RIVALS), padded with -inf
-    familiarity: Array  # with the class guessed
-    impostor: Array  # with the best wrong class, as if its own were not in the model
+    rows: list[int] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+    baseline_guesses: list[int] = field(default_factory=list)  # with no projection
+    impostor: list[float] = field(default_factory=list)  # familiarity with the best wrong class
+    failures: list[str] = field(default_factory=list)  # of the folds that could not be fitted
 
-
-def related_photos(gallery: Gallery) -> Array:
-    """Group numbers that join the user's groups, near-duplicates and photos of one moment."""
-    numbers = gallery.numbers
-    named = np.array([record.group for record in gallery.records])
-    moments = np.array([record.moment for record in gallery.records])
-    given = np.where(named == "", -1, np.unique(named, return_inverse=True)[1])
-    timed = (named == "") & (moments >= 0) & (numbers >= 0)
-    same_moment = np.where(timed, moments * len(numbers) + numbers, -1)
-    return merge_groups([given, same_moment], near_duplicates(gallery.descriptors, numbers))
+    @property
+    def guesses(self) -> Array:
+        return np.array([evidence.buildings[0] for evidence in self.evidence], int)
 
 
 def cross_validate(
-    gallery: Gallery, usable: Array, groups: Array, method: Any, stranger_level: float, seed: int
-) -> HeldOut | None:
-    """Learn afresh without each fold. None if no photo can be held out."""
-    results = list(_fold_results(gallery, usable, groups, method, stranger_level, seed))
-    return HeldOut(*map(np.concatenate, zip(*results, strict=True))) if results else None
-
-
-def _fold_results(
-    gallery: Gallery, usable: Array, groups: Array, method: Any, stranger_level: float, seed: int
-) -> Iterator[HeldOut]:
-    X, numbers = gallery.descriptors, gallery.numbers
-    labelled, folds = numbers >= 0, np.full(len(numbers), -1)
-    folds[labelled] = deal_folds(numbers[labelled], groups[labelled], _FOLDS, seed)
-    room = _ENOUGH_HELD_OUT
+    photos: Photos, groups: Array, learn: Callable[[Array], Space], seed: int
+) -> HeldOut:
+    """Learn afresh without each fold, and ask about its photos as ``identify`` would."""
+    X, y, result = photos.descriptor, photos.y, HeldOut()
+    labelled, folds = y >= 0, np.full(len(y), -1)
+    lots = np.array([xxh32_intdigest(f"{seed} {d}".encode()) for d in photos.digest[labelled]])
+    folds[labelled] = deal_folds(y[labelled], groups[labelled], lots, _FOLDS)
     for fold in range(_FOLDS):
-        held, kept = np.flatnonzero(folds == fold)[:room], np.flatnonzero(usable & (folds != fold))
-        if not len(held):
+        held, kept = np.flatnonzero(folds == fold)[:_ENOUGH_HELD_OUT], np.flatnonzero(folds != fold)
+        if not len(held) or len(result.rows) > 0.75 * _ENOUGH_HELD_OUT:
             continue
         try:
-            space, _ = learn_space(gallery, kept, method, stranger_level)
-        except EigenlensError:  # the settings need more photos than this fold has left
+            index = Index(learn(kept), photos, kept)
+        except ValueError as error:  # the settings need more photos than this fold has left
+            result.failures.append(" ".join(str(error).split()))
             continue
-        room -= len(held)
+        for row, ranking in zip(held, index.retrieve(X[held]), strict=True):
+            result.rows.append(row)
+            result.evidence.append(index.match(X[row], ranking))
+            wrong = ranking.classes[(ranking.classes != y[row]).argmax()]
+            result.impostor.append(index.familiarity(X[row], wrong))
+        del index  # before the next search is built
         known = kept[labelled[kept]]
-        plain = Index(Space(None, space.whitening), X, numbers, known).rank(X[held], 1)
-        index = Index(space, X, numbers, known)
-        ranking = index.rank(X[held], RIVALS)
-        guesses = ranking.classes[:, 0]
-        missing = RIVALS - ranking.scores.shape[1]
-        scores = np.pad(ranking.scores, ((0, 0), (0, missing)), constant_values=-np.inf)
-        first_wrong = (ranking.classes != numbers[held, None]).argmax(axis=1)
-        wrong = ranking.classes[np.arange(len(held)), first_wrong]
-        familiarity = [index.familiarity(X[held], classes) for classes in (guesses, wrong)]
-        del index  # before the next fold builds its own
-        yield HeldOut(held, guesses, plain.classes[:, 0], scores, *familiarity)
+        result.baseline_guesses += [
+            *y[known[NearestNeighbour(X[known], y[known]).nearest_rows(X[held])]]
+        ]
+    return result

@@ -2,13 +2,14 @@
 
 import os
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from eigenlens.errors import DataError
+from eigenlens.errors import DataError, warn
 
 Label: TypeAlias = str | int | float
 
@@ -37,6 +38,25 @@ class Entry:
             return composed(name.as_posix())
         parts = [composed(part) for part in PurePath(self.path).parts]
         return "/".join(parts[-2:] if parts[-2:-1] == [str(self.label)] else parts[-1:])
+
+
+def distinct_photos(digested: Iterable[tuple[Entry, str]]) -> dict[str, Entry]:
+    """One entry for each digest, and none for a photo that was given two labels."""
+    copies: dict[str, list[Entry]] = {}
+    for entry, digest in digested:
+        copies.setdefault(digest, []).append(entry)
+    distinct = {}
+    for digest, entries in copies.items():
+        by_label = {str(entry.label): entry for entry in entries if entry.label is not None}
+        if len(by_label) > 1:
+            claims = " and ".join(f"{entry} ({label})" for label, entry in by_label.items())
+            warn(f"conflict: {claims} are the same photo; skipped until it has one label")
+        elif len(entries) == 1:
+            distinct[digest] = entries[0]
+        else:
+            first = min(entries, key=lambda entry: (entry.label is None, entry.stored_name(digest)))
+            distinct[digest] = replace(first, group=first.group or max(e.group for e in entries))
+    return distinct
 
 
 def clean_label(label: Any) -> Label:

@@ -24,16 +24,16 @@ Photo: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Array"
 Fit: TypeAlias = Callable[[int, int], tuple[int, int]]
 
 MAX_PIXELS = 250_000_000
-NO_MOMENT = -1
+NO_CAPTURE_SLOT = -1
 # Only these decoders ever see a user's bytes; Pillow has others that start programs.
-_FORMATS = ("PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
+_FORMATS = ("PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
 _LARGE_PIXELS = 25_000_000
 # One thread, not a lock: each thread's allocator would keep a large photo's worth of memory.
 _large_photos = cache(lambda process: ThreadPoolExecutor(1))  # a fork needs its own
 
 
 def read_photo(photo: Photo, fit: Fit) -> tuple[Array, int]:
-    """The upright sRGB picture as uint8 (height, width, 3), and the moment it was taken.
+    """The upright sRGB picture as uint8 (height, width, 3), and its capture slot.
 
     ``fit`` maps a width and height to the size wanted, and must swap if they swap.
     """
@@ -53,7 +53,7 @@ def _decode(image: Image.Image, size: tuple[int, int], stack: ExitStack) -> tupl
     with stack:  # frees the pixels before the next photo starts
         image.load()
         exif = _exif(image)  # after loading, which has already turned a TIFF upright
-        return viewer_pixels(image, size, exif.get(ExifTags.Base.Orientation)), _moment(exif)
+        return viewer_pixels(image, size, exif.get(ExifTags.Base.Orientation)), _capture_slot(exif)
 
 
 def _decode_large(
@@ -87,6 +87,13 @@ def photo_digest(photo: Photo) -> str:
         else:
             digest = hashlib.file_digest(_stream(photo, stack), "sha256")  # type: ignore[call-overload]
         return digest.hexdigest()
+
+
+def photo_bytes(path: "str | os.PathLike[str]", most: int) -> bytes | None:
+    """The file's content, unless it has more than ``most`` bytes."""
+    with _explained(), ExitStack() as stack:
+        stream = _stream(path, stack)
+        return stream.read() if os.fstat(stream.fileno()).st_size <= most else None
 
 
 def allow_large_photos() -> None:
@@ -133,13 +140,11 @@ def _open(photo: Photo, stack: ExitStack) -> Image.Image:
         image = Image.fromarray(photo)
     else:
         stream = _stream(photo, stack)
-        start = stream.read(3)
+        start = stream.read(12)
         stream.seek(0)
         if not start:
             raise PhotoError("the file is empty; copy it again")
-        # JPEG is by far the commonest, and loading the other decoders takes a while.
-        formats = ("JPEG",) if start == b"\xff\xd8\xff" else _other_formats()
-        image = Image.open(stream, formats=formats)
+        image = _open_stream(stream, start)
         stack.callback(image.close)
     if image.width * image.height > MAX_PIXELS:
         raise PhotoError(
@@ -155,14 +160,23 @@ def _open(photo: Photo, stack: ExitStack) -> Image.Image:
     return image
 
 
-@cache
-def _other_formats() -> tuple[str, ...]:
-    import pillow_heif
-
+def _open_stream(stream: IO[bytes], start: bytes) -> Image.Image:
+    # JPEG is by far the commonest, and loading the other decoders takes a while.
+    if start.startswith(b"\xff\xd8\xff"):
+        return Image.open(stream, formats=["JPEG"])
     Image.init()
-    if "HEIF" not in Image.OPEN:
-        pillow_heif.register_heif_opener()
-    return _FORMATS
+    try:
+        return Image.open(stream, formats=_FORMATS)
+    except UnidentifiedImageError:
+        if start[4:8] != b"ftyp":
+            raise
+    from pillow_heif import HeifImageFile
+
+    stream.seek(0)
+    try:  # directly, since registering its opener would change Pillow for the whole process
+        return HeifImageFile(stream)
+    except SyntaxError:
+        raise UnidentifiedImageError from None
 
 
 def _exif(image: Image.Image) -> dict[int, Any]:
@@ -177,7 +191,7 @@ def _exif(image: Image.Image) -> dict[int, Any]:
         return tags
 
 
-def _moment(exif: dict[int, Any]) -> int:
+def _capture_slot(exif: dict[int, Any]) -> int:
     """A number shared by photos of the same half minute. It recurs, so it tells no date or hour."""
     try:
         taken = datetime.fromisoformat(
@@ -185,7 +199,7 @@ def _moment(exif: dict[int, Any]) -> int:
         )
         return int((taken - datetime.min).total_seconds()) // 30 % 251
     except (KeyError, TypeError, ValueError):
-        return NO_MOMENT
+        return NO_CAPTURE_SLOT
 
 
 @contextmanager

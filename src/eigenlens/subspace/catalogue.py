@@ -3,11 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
-import eigenlens
 from eigenlens.errors import ParameterError
 
+AUTO = "auto"  # the recogniser's default, which is a classifier and so has no row here
 NO_PROJECTION = "none"
 KERNEL_PREFIX = "kernel-"
 
@@ -15,6 +16,7 @@ KERNEL_PREFIX = "kernel-"
 @dataclass(frozen=True)
 class Method:
     class_name: str
+    module: str  # by name, so that --help loads no numerical library
     labels: str
     numerator: str
     denominator: str
@@ -25,6 +27,10 @@ class Method:
         return self.class_name.lower()
 
     @property
+    def kind(self) -> Any:
+        return _class(self.module, self.class_name)
+
+    @property
     def reconstruction(self) -> bool:
         return self.source == "reconstruction"
 
@@ -32,24 +38,30 @@ class Method:
 METHODS = {
     method.name: method
     for method in [
-        Method("PCA", "no", "St", ""),
-        Method("MDS", "no", "St, or double-centred distances", ""),
-        Method("LDA", "yes", "Sb", "Sw"),
-        Method("MMC", "yes", "Sb - Sw", ""),
-        Method("LPP", "no", "X'DX", "S(neighbours)"),
-        Method("SLPP", "yes", "X'DX", "S(nearest classmates)"),
-        Method("NPE", "no", "St", "R(LLE weights)"),
-        Method("IsoProjection", "no", "X'TX, from geodesics", "St"),
-        Method("SDA", "some", "Sb", "Sw + a S(neighbours)"),
-        Method("DNE", "yes", "S(nearest others) - S(nearest classmates)", ""),
-        Method("SPP", "no", "St", "R(l1 codes)"),
-        Method("DLSP", "yes", "St", "R(classmate l1 codes) + a Sw", "reconstruction"),
-        Method("DSNPE", "yes", "w (Sb - Sw) - R(classmate l1 codes)", "St"),
+        Method("PCA", "pca", "no", "St", ""),
+        Method("MDS", "mds", "no", "St, or double-centred distances", ""),
+        Method("LDA", "lda", "yes", "Sb", "Sw"),
+        Method("MMC", "mmc", "yes", "Sb - Sw", ""),
+        Method("LPP", "lpp", "no", "X'DX", "S(neighbours)"),
+        Method("SLPP", "lpp", "yes", "X'DX", "S(nearest classmates)"),
+        Method("NPE", "npe", "no", "St", "R(LLE weights)"),
+        Method("IsoProjection", "isoprojection", "no", "X'TX, from geodesics", "St"),
+        Method("SDA", "sda", "some", "Sb", "Sw + a S(neighbours)"),
+        Method("DNE", "dne", "yes", "S(nearest others) - S(nearest classmates)", ""),
+        Method("SPP", "sparse", "no", "St", "R(l1 codes)"),
+        Method("DLSP", "sparse", "yes", "St", "R(classmate l1 codes) + a Sw", "reconstruction"),
+        Method("DSNPE", "sparse", "yes", "w (Sb - Sw) - R(classmate l1 codes)", "St"),
         Method(
-            "DSPP", "yes", "S(intruders) + Sb", "S(classmate l1 codes) + a Sw", "reconstruction"
+            "DSPP",
+            "sparse",
+            "yes",
+            "S(intruders) + Sb",
+            "S(classmate l1 codes) + a Sw",
+            "reconstruction",
         ),
         Method(
             "ISFT",
+            "isft",
             "yes",
             "S(other classes' circles) + a Sr",
             "S(classmates' circles)",
@@ -57,6 +69,10 @@ METHODS = {
         ),
     ]
 }
+
+
+def _class(module: str, name: str) -> Any:
+    return getattr(import_module(f"eigenlens.subspace.{module}"), name)
 
 
 def named_row(name: str) -> Method | None:
@@ -87,12 +103,12 @@ def build_method(name: str, parameters: Mapping[str, Any] | None = None) -> Any:
     if (row := named_row(name)) is None:
         raise ParameterError(
             f"no method {name!r}{' with parameters' if parameters else ''}; choose from "
-            f"{', '.join(METHODS)}, each also as kernel-NAME, or none"
+            f"{', '.join(METHODS)}, each also as kernel-NAME, auto, or none"
         )
-    method = getattr(eigenlens, row.class_name)()
+    method = row.kind()
     if name.startswith(KERNEL_PREFIX):
         kernel = {own: parameters.pop(own) for own in ("gamma", "n_landmarks") if own in parameters}
-        return eigenlens.Kernelized(configured(method, name, parameters), **kernel)
+        return _class("kernelized", "Kernelized")(configured(method, name, parameters), **kernel)
     return configured(method, name, parameters)
 
 
@@ -108,11 +124,11 @@ def describe_method(estimator: Any) -> tuple[str, dict[str, Any]] | None:
     if estimator is None:
         return NO_PROJECTION, {}
     parameters = estimator.get_params(deep=False)
-    if type(estimator) is eigenlens.Kernelized:
-        inner = describe_method(parameters.pop("method") or eigenlens.PCA())
+    if type(estimator) is _class("kernelized", "Kernelized"):
+        inner = describe_method(parameters.pop("method") or METHODS["pca"].kind())
         return inner and (KERNEL_PREFIX + inner[0], inner[1] | parameters)
     name = type(estimator).__name__.lower()
-    if name in METHODS and type(estimator) is getattr(eigenlens, METHODS[name].class_name):
+    if name in METHODS and type(estimator) is METHODS[name].kind:
         return name, parameters
     return None
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,9 +16,8 @@ from starlette.requests import ClientDisconnect
 
 from eigenlens import __version__
 from eigenlens.errors import PhotoError
-from eigenlens.features.describe import cores
+from eigenlens.features.describe import Subject, cores
 from eigenlens.recognition.model import Model
-from eigenlens.sources.photo import read_photo
 from eigenlens.web.guard import Guard
 from eigenlens.web.schemas import Answer, Health, Refusal
 from eigenlens.web.thumbnails import Thumbnails
@@ -45,7 +45,7 @@ def create_app(
 ) -> FastAPI:
     """``photos`` is the folder of training photos; ``hosts=None`` accepts any Host name."""
     model.features.prepare()
-    model.answer([""], model.gallery.descriptors[:1], 1)  # builds the index before any request
+    _ = model.index  # built before any request
     thumbnails = Thumbnails(model.gallery, photos) if photos else None
     pool = ThreadPoolExecutor(cores())
     # Uploads past these wait unread, so memory does not grow with the number of clients.
@@ -57,8 +57,7 @@ def create_app(
         app.add_api_route(route, _file_route(name), include_in_schema=False)
 
     def name_photo(content: bytes, name: str, top: int) -> dict[str, Any]:
-        views = model.features(read_photo(content, model.features.fit_size)[0])
-        return model.answer([name], views[:1], top)[0].as_dict()
+        return replace(model.answer(Subject(model.features, content), top), photo=name).as_dict()
 
     @app.post(
         "/api/identify",
@@ -97,8 +96,8 @@ def create_app(
     async def health() -> Health:
         return Health(
             status="ok",
-            labels=len(model.gallery.classes),
-            photos=int(model.gallery.sizes.sum()),
+            labels=len(model.gallery.buildings),
+            photos=sum(model.gallery.sizes.values()),
             features=model.features.name,
             thumbnails=thumbnails is not None,
             max_upload_bytes=MAX_UPLOAD,

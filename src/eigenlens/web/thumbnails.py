@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from eigenlens.errors import DataError, PhotoError, warn
-from eigenlens.recognition.gallery import Gallery
 from eigenlens.sources.folders import photos_under
 from eigenlens.sources.photo import photo_digest, thumbnail_jpeg
+from eigenlens.store.gallery import Gallery
 
 
 class Thumbnails:
@@ -15,13 +15,14 @@ class Thumbnails:
         if not folder.is_dir():
             raise DataError(f"{folder}: not a folder; give the one that holds the training photos")
         self._folder = folder.resolve()
-        labelled = [record for record in gallery.records if record.label is not None]
+        photos = gallery.photos
+        labelled = [row for row, y in enumerate(photos.y) if y >= 0]
         self._digests: dict[tuple[str | None, str], str | None] = {}
-        for record in labelled:
-            for key in ((str(record.label), record.name), (None, record.name)):
+        for row in labelled:
+            for key in ((str(gallery.label_of(row)), photos.name[row]), (None, photos.name[row])):
                 # Where two photos share a name, showing none is better than the wrong one.
-                self._digests[key] = None if key in self._digests else record.digest
-        wanted, self._paths = {record.digest for record in labelled}, {}
+                self._digests[key] = None if key in self._digests else photos.digest[row]
+        wanted, self._paths = set(photos.digest[labelled]), {}
         for path in filter(self._is_inside, photos_under(folder)):
             with suppress(PhotoError):
                 if (digest := photo_digest(path)) in wanted:

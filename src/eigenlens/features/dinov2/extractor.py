@@ -1,13 +1,15 @@
 """The DINOv2 descriptor: a class token and pooled patches, for a picture and for its parts."""
 
 import os
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from eigenlens.features.dinov2_network import REPOSITORY, REVISION, network
-from eigenlens.features.extractor import Extractor, Priors
+from eigenlens.features.dinov2.backbones import Backbone
+from eigenlens.features.dinov2.network import network
+from eigenlens.features.extractor import Description, Extractor, Priors
 from eigenlens.numerics.arrays import Array, unit_rows
 
 _PATCH = 14
@@ -25,14 +27,19 @@ _REGIONS = (
 )
 
 
+@dataclass
 class DinoV2Extractor(Extractor):
-    name = "dinov2"
-    length = 768
-    parts = len(_REGIONS) - 1
+    backbone: Backbone
+    weights: str | None = None  # a folder
+    n_parts = len(_REGIONS) - 1
     priors = Priors(stranger_level=0.44, lone_level=0.52, temperature=0.04)
 
-    def __init__(self, weights: str | os.PathLike[str] | None = None) -> None:
-        self.weights = os.path.abspath(weights) if weights else None
+    def __post_init__(self) -> None:
+        self.weights = os.path.abspath(self.weights) if self.weights else None
+
+    @property
+    def length(self) -> int:
+        return 2 * self.backbone.width
 
     def fit_size(self, width: int, height: int) -> tuple[int, int]:
         """Keep the shape, in at most 300 patches."""
@@ -41,17 +48,21 @@ class DinoV2Extractor(Extractor):
         sides = _PATCHES // short * _PATCH, short * _PATCH
         return sides if width >= height else sides[::-1]
 
-    def __call__(self, pixels: Array) -> Array:
+    def __call__(self, pixels: Array) -> Description:
         # One photo a run: the 8-bit scales are taken from the whole input, so a batch would leak.
         masks = _masks(pixels.shape[0] // _PATCH, pixels.shape[1] // _PATCH)
-        halves = network(self.weights).run(None, {"pixels": pixels[None], "masks": masks})
-        return np.hstack([unit_rows(half[0]) for half in halves])
+        halves = network(self.backbone, self.weights).run(
+            None, {"pixels": pixels[None], "masks": masks}
+        )
+        whole, *parts = np.hstack([unit_rows(half[0]) for half in halves])
+        return Description(whole.copy(), np.array(parts, np.float16))
 
     def settings(self) -> dict[str, Any]:
-        return super().settings() | {"weights": REPOSITORY, "revision": REVISION}
+        source = {"weights": self.backbone.repository, "revision": self.backbone.revision}
+        return super().settings() | source
 
     def prepare(self) -> None:
-        network(self.weights)
+        network(self.backbone, self.weights)
 
 
 @cache

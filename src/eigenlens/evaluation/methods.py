@@ -9,7 +9,9 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from eigenlens.numerics.arrays import Array
+from eigenlens.recognition.classifier import BlendedLDA, named_method
 from eigenlens.subspace.catalogue import (
+    AUTO,
     METHODS,
     NO_PROJECTION,
     build_method,
@@ -26,7 +28,7 @@ _MANIFOLDS = {"isomap": "Isomap", "lle": "LLE"}
 
 
 @dataclass(frozen=True)
-class Contender:
+class ComparedMethod:
     name: str
     title: str
     estimator: Any = None
@@ -40,8 +42,7 @@ class Contender:
 
     @property
     def semi_supervised(self) -> bool:
-        row = table_row(self.estimator)
-        return row is not None and row.labels == "some"
+        return getattr(getattr(self.estimator, "method", self.estimator), "labels", "") == "some"
 
     def fit(self, X: Array, y: Array) -> Any:
         estimator, n_classes = clone(self.estimator), len(np.unique(y[y >= 0]))
@@ -58,7 +59,7 @@ class Contender:
         return make_pipeline(first, estimator.fit(first.transform(X), y))
 
 
-def contenders(methods: Any, textbook: bool) -> list[Contender]:
+def compared_methods(methods: Any, textbook: bool) -> list[ComparedMethod]:
     """The baseline, then each method asked for: by name, as an estimator, or {name: estimator}."""
     if isinstance(methods, str):
         methods = [name for name in methods.split(",") if name.strip()]
@@ -70,21 +71,21 @@ def contenders(methods: Any, textbook: bool) -> list[Contender]:
         if "all" in asked:
             asked = [*METHODS, *_MANIFOLDS, *(each for each in asked if each != "all")]
         pairs = [(None, method) for method in asked]
-    found = {NO_PROJECTION: Contender(NO_PROJECTION, "No projection")}
+    found = {NO_PROJECTION: ComparedMethod(NO_PROJECTION, "No projection")}
     for name, method in pairs:
-        contender = _contender(name, method, textbook)
-        found.setdefault(contender.name, contender)
+        compared = _compared(name, method, textbook)
+        found.setdefault(compared.name, compared)
     return list(found.values())
 
 
-def _contender(given_name: str | None, method: Any, textbook: bool) -> Contender:
+def _compared(given_name: str | None, method: Any, textbook: bool) -> ComparedMethod:
     sized_by_data = False
     if not isinstance(method, str):
         estimator, described = method, describe_method(method)
         key, parameters = described or (type(method).__name__, method.get_params(deep=False))
         defaults = (describe_method(build_method(key)) or ("", {}))[1] if described else None
         if defaults is None:
-            return Contender(
+            return ComparedMethod(
                 given_name or repr(method), given_name or repr(method), method, textbook
             )
         parameters = {k: v for k, v in parameters.items() if v != defaults[k]}
@@ -97,6 +98,8 @@ def _contender(given_name: str | None, method: Any, textbook: bool) -> Contender
         # The dense solver needs no seed, so the result repeats.
         estimator = configured(kind(n_neighbors=10, eigen_solver="dense"), key, parameters)
         title, sized_by_data = _MANIFOLDS[key], "n_components" not in parameters
+    elif key == AUTO:
+        estimator, title = named_method(key, parameters), BlendedLDA.__name__
     else:
         estimator = build_method(key, parameters)
         row = table_row(estimator)
@@ -106,4 +109,6 @@ def _contender(given_name: str | None, method: Any, textbook: bool) -> Contender
     settings = [f"{k}={v}" for k, v in parameters.items()]
     title += f" ({', '.join(settings)})" if settings else ""
     name = ":".join([key, *settings])
-    return Contender(given_name or name, given_name or title, estimator, textbook, sized_by_data)
+    return ComparedMethod(
+        given_name or name, given_name or title, estimator, textbook, sized_by_data
+    )

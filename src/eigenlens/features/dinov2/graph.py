@@ -1,4 +1,4 @@
-"""DINOv2-small as an 8-bit ONNX graph, built from its published weights.
+"""DINOv2 as an 8-bit ONNX graph, built from its published weights.
 
 Inputs: ``pixels``, uint8 (1, height, width, 3) with sides that are multiples of 14; and
 ``masks``, (regions, 1 + patches), 0 for the tokens of a region and very negative elsewhere.
@@ -12,24 +12,25 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from eigenlens.features.dinov2.backbones import Backbone
 from eigenlens.numerics.arrays import Array
 
-_LAYERS, _HEADS, _WIDTH, _PATCH, _TRAINED_GRID = 12, 6, 384, 14, 37
+_PATCH, _TRAINED_GRID = 14, 37
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 # Seven bits, because x86 processors without VNNI overflow on the full eight.
 _LARGEST_WEIGHT = 63
 _FUSED = "com.microsoft"
 
 
-def build_graph(weights: Mapping[str, Array]) -> bytes:
-    graph = _Graph(weights)
+def build_graph(backbone: Backbone, weights: Mapping[str, Array]) -> bytes:
+    graph = _Graph(backbone, weights)
     x = graph.embed()
-    for layer in range(_LAYERS):
+    for layer in range(backbone.layers):
         at = f"encoder.layer.{layer}."
         query, key, value = graph.query_key_value(x, at)
-        if layer < _LAYERS - 1:
+        if layer < backbone.layers - 1:
             seen = graph.op(
-                "MultiHeadAttention", query, key, value, domain=_FUSED, num_heads=_HEADS
+                "MultiHeadAttention", query, key, value, domain=_FUSED, num_heads=backbone.heads
             )
         else:  # only the class token's output is used, so the patches skip this layer
             x = graph.tokens(x, 0, 1)
@@ -44,8 +45,8 @@ def build_graph(weights: Mapping[str, Array]) -> bytes:
 
 
 class _Graph:
-    def __init__(self, weights: Mapping[str, Array]) -> None:
-        self.weights = weights
+    def __init__(self, backbone: Backbone, weights: Mapping[str, Array]) -> None:
+        self.weights, self.width, self.heads = weights, backbone.width, backbone.heads
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -80,7 +81,7 @@ class _Graph:
         cut = op("Reshape", "pixels", op("Concat", rows, [_PATCH], columns, [3 * _PATCH], axis=0))
         patches = op("Reshape", op("Transpose", cut, perm=[0, 2, 1, 3]), [1, -1, 3 * _PATCH**2])
         patches = op("Cast", patches, to=TensorProto.FLOAT)
-        patches = op("MatMul", patches, kernel.reshape(-1, _WIDTH) / 255)
+        patches = op("MatMul", patches, kernel.reshape(-1, self.width) / 255)
 
         def cubic_weights(size: str) -> str:
             shape = op("Concat", size, [_TRAINED_GRID], axis=0)
@@ -88,8 +89,8 @@ class _Graph:
 
         positions = self.weights["embeddings.position_embeddings"]
         placed = (positions[0, 1:] + bias).reshape(_TRAINED_GRID, -1)
-        placed = op("Reshape", op("MatMul", cubic_weights(rows), placed), [0, -1, _WIDTH])
-        placed = op("Reshape", op("MatMul", cubic_weights(columns), placed), [1, -1, _WIDTH])
+        placed = op("Reshape", op("MatMul", cubic_weights(rows), placed), [0, -1, self.width])
+        placed = op("Reshape", op("MatMul", cubic_weights(columns), placed), [1, -1, self.width])
         class_token = self.weights["embeddings.cls_token"] + positions[:, :1]
         return op("Concat", class_token, op("Add", patches, placed), axis=1)
 
@@ -117,13 +118,13 @@ class _Graph:
         return self.op("Split", joined, outputs=3, axis=2, num_outputs=3)
 
     def attend_to_regions(self, query: str, key: str, value: str) -> tuple[str, str]:
-        op, depth = self.op, _WIDTH // _HEADS
+        op, depth = self.op, self.width // self.heads
 
         def split(x: str, order: list[int]) -> str:
-            return op("Transpose", op("Reshape", x, [-1, _HEADS, depth]), perm=order)
+            return op("Transpose", op("Reshape", x, [-1, self.heads, depth]), perm=order)
 
         def join(x: str) -> str:
-            return op("Reshape", op("Transpose", x, perm=[1, 0, 2]), [1, -1, _WIDTH])
+            return op("Reshape", op("Transpose", x, perm=[1, 0, 2]), [1, -1, self.width])
 
         logits = op("MatMul", split(query, [1, 0, 2]), split(key, [1, 2, 0]))
         logits = op("Add", op("Mul", logits, depth**-0.5), "masks")  # (heads, regions, tokens)
@@ -140,7 +141,9 @@ class _Graph:
             describe("pixels", TensorProto.UINT8, [1, "height", "width", 3]),
             describe("masks", TensorProto.FLOAT, ["regions", "tokens"]),
         ]
-        results = [describe(name, TensorProto.FLOAT, [1, "regions", _WIDTH]) for name in outputs]
-        graph = helper.make_graph(self.nodes, "dinov2-small", inputs, results, self.constants)
+        results = [
+            describe(name, TensorProto.FLOAT, [1, "regions", self.width]) for name in outputs
+        ]
+        graph = helper.make_graph(self.nodes, "dinov2", inputs, results, self.constants)
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()

@@ -1,6 +1,6 @@
 """How scores become a confidence, and where "unknown" begins."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,7 +15,8 @@ _LOOKALIKES_REFUSED = (0.3, 0.98)
 _OWN_PHOTOS_REFUSED = (0.04, 0.1)
 
 
-class Rule(NamedTuple):
+@dataclass(frozen=True)
+class Calibration:
     threshold: float  # a photo whose familiarity is lower is "unknown"
     temperature: float
 

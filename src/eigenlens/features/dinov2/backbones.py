@@ -1,0 +1,26 @@
+"""The published DINOv2 networks that can be used, as data."""
+
+from typing import NamedTuple
+
+
+class Backbone(NamedTuple):
+    repository: str
+    revision: str
+    sha256: str
+    width: int
+    heads: int
+    layers: int
+    summary: str
+
+
+BACKBONES = {
+    "dinov2": Backbone(
+        repository="facebook/dinov2-small",
+        revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+        sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+        width=384,
+        heads=6,
+        layers=12,
+        summary="holds across cameras and changes of light, and downloads 88 MB once",
+    ),
+}

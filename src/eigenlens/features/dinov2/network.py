@@ -1,0 +1,58 @@
+"""Building a backbone's graph once, caching it, and loading it once in a process."""
+
+import os
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from eigenlens.errors import SetupError
+from eigenlens.features.dinov2.backbones import Backbone
+from eigenlens.features.dinov2.weights import check_folder, read_weights
+from eigenlens.files import cache_folder, read_sealed, write_sealed
+
+_GRAPH_VERSION = 2  # raise it whenever graph.py changes
+_loading = threading.Lock()
+
+
+def network(backbone: Backbone, folder: str | None) -> Any:
+    """The ONNX Runtime session, which any number of threads may run at once."""
+    with _loading:
+        return _network(backbone, folder or os.environ.get("EIGENLENS_WEIGHTS"), cache_folder())
+
+
+@cache
+def _network(backbone: Backbone, folder: str | None, home: Path) -> Any:
+    check_folder(backbone, folder)
+    name = f"{backbone.repository.rpartition('/')[2]}-{backbone.revision[:8]}"
+    path = home / f"{name}-{_GRAPH_VERSION}.graph"
+    return start_session(read_sealed(path) or _build(backbone, folder, path))
+
+
+def start_session(graph: bytes) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # for a program that had loaded it already
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # one photo a core beats all cores on each photo
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _build(backbone: Backbone, folder: str | None, path: Path) -> bytes:
+    from filelock import FileLock
+
+    from eigenlens.features.dinov2.graph import build_graph
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not (graph := read_sealed(path)):  # another process may have built it meanwhile
+                write_sealed(path, graph := build_graph(backbone, read_weights(backbone, folder)))
+    except OSError as error:
+        raise SetupError(
+            f"{path.parent}: cannot keep DINOv2's network here ({error.strerror}); "
+            "set EIGENLENS_CACHE to a folder that can be written"
+        ) from None
+    return graph

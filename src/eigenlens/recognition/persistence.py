@@ -1,0 +1,118 @@
+"""A model to and from its file. docs/model-file.md gives the format."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from eigenlens.errors import ModelError
+from eigenlens.features.extractor import Extractor
+from eigenlens.features.registry import DESCRIPTORS
+from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.projection import Projection
+from eigenlens.numerics.whitening import Whitening
+from eigenlens.recognition.calibration import Calibration
+from eigenlens.recognition.model import Model, Recipe
+from eigenlens.recognition.review import Review
+from eigenlens.recognition.space import Space
+from eigenlens.store.container import Container, open_container
+from eigenlens.store.tables import gallery_contents, read_gallery
+from eigenlens.store.writing import write_model_file
+
+_FLOATS = np.float32, np.float64
+
+
+@dataclass
+class _SpaceSettings:
+    bias: float
+    blend: bool
+    gamma: Annotated[float, msgspec.Meta(ge=0)]
+
+
+@dataclass
+class _Header:
+    features: dict[str, Any]
+    recipe: Recipe
+    calibration: Calibration
+    space: _SpaceSettings
+    review: Review
+
+
+def save_model(model: Model, path: Path, backup: bool = False) -> None:
+    """Replace ``path`` in one step; with ``backup``, keep what was there as NAME.bak."""
+    if foreign := _foreign_part(model):
+        raise ModelError(
+            f"cannot save a model that uses {foreign}: a model file holds no code, so it can "
+            "name only eigenlens's own features and methods"
+        )
+    settings, arrays = _space_contents(model.space)
+    header = _Header(
+        model.features.settings(), model.recipe, model.calibration, settings, model.review
+    )
+    tables, columns = gallery_contents(model.gallery)
+    write_model_file(path, asdict(header) | tables, arrays | columns, backup)
+
+
+def load_model(path: Path, weights: Path | None = None, threshold: float | None = None) -> Model:
+    """``weights`` is a folder of DINOv2's weights; ``threshold`` replaces the file's."""
+    with open_container(path) as file:
+        stated = _migrated(file.header) if file.header["format"] == 1 else file.header
+        header = msgspec.convert(stated, _Header)
+        if header.recipe.seed < 0 or header.calibration.temperature <= 0:
+            raise ValueError("a setting is out of range")
+        extractor = _extractor(header.features, weights)
+        gallery, space = read_gallery(file, extractor), _read_space(file, header, extractor.length)
+    model = Model(extractor, gallery, space, header.calibration, header.recipe, header.review)
+    return model if threshold is None else model.with_threshold(threshold)
+
+
+def _migrated(format_1: dict[str, Any]) -> dict[str, Any]:
+    space = format_1["space"] | {"bias": format_1["space"]["height"]}
+    return format_1 | {"space": space, "calibration": format_1["rule"]}
+
+
+def _foreign_part(model: Model) -> str | None:
+    if not isinstance(model.features, Extractor):
+        return type(model.features).__name__
+    if model.space.preprocessing is not None:
+        return type(model.space.preprocessing).__name__
+    return model.recipe.method if model.recipe.parameters is None else None
+
+
+def _extractor(settings: dict[str, Any], weights: Path | None) -> Extractor:
+    if descriptor := DESCRIPTORS.get((settings["name"], settings["version"])):
+        extractor = descriptor.build(**settings | {"weights": weights})
+        if extractor.settings() == settings:
+            return extractor
+    raise ModelError(
+        f"its {settings['name']} descriptors were computed in a way that this eigenlens does "
+        "not know; upgrade eigenlens, or train again"
+    )
+
+
+def _space_contents(space: Space) -> tuple[_SpaceSettings, dict[str, Array]]:
+    arrays = {"whitening_mean": space.whitening.mean, "whitening_damping": space.whitening.damping}
+    gamma = 0.0
+    if isinstance(space.projection, Projection):
+        arrays |= {"mean": space.projection.mean, "components": space.projection.components}
+        if space.projection.landmarks is not None:
+            arrays["landmarks"], gamma = space.projection.landmarks, space.projection.gamma
+    return _SpaceSettings(space.bias, space.blend, gamma), arrays
+
+
+def _read_space(file: Container, header: _Header, length: int) -> Space:
+    def array(name: str, *shape: int | None) -> Array:
+        return file.array(name, shape, *_FLOATS)
+
+    settings, projection = header.space, None
+    if header.recipe.fitted_method != "none":
+        landmarks = array("landmarks", None, length) if settings.gamma else None
+        width = length if landmarks is None else len(landmarks)
+        components = array("components", None, width)
+        if not components.size:
+            raise ValueError("components is empty")
+        projection = Projection(array("mean", width), components, landmarks, settings.gamma)
+    whitening = Whitening(array("whitening_mean", length), array("whitening_damping", None, length))
+    return Space(projection, whitening, settings.bias, settings.blend)

@@ -1,0 +1,131 @@
+"""The photos and buildings that a model knows, and every edit of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from eigenlens.errors import DataError, warn
+from eigenlens.features.extractor import Description
+from eigenlens.numerics.arrays import UNLABELLED, Array
+from eigenlens.sources.entry import Entry, Label, clean_label, composed, distinct_photos
+from eigenlens.store.buildings import Building, find_building, label_order, rows_by_label
+from eigenlens.store.photos import Photos
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Each photo once, in order of digest, and the buildings in order of their first photos.
+
+    So the same photos make the same gallery however they arrived, and nothing that is learnt
+    from it depends on how a label is spelt. An edit that changes nothing returns ``self``.
+    """
+
+    photos: Photos
+    buildings: tuple[Building, ...]
+
+    @classmethod
+    def empty(cls) -> "Gallery":
+        return cls(Photos.from_rows([]), ())
+
+    @classmethod
+    def ordered(cls, photos: Photos, buildings: Iterable[Building]) -> "Gallery":
+        """Put the buildings in order, and drop those that have no photo."""
+        table, labelled = list(buildings), photos.y >= 0
+        if not labelled.any():
+            raise DataError("no labelled photo could be used; check the paths and the warnings")
+        used, first, which = np.unique(photos.y[labelled], return_index=True, return_inverse=True)
+        order, y = np.argsort(first), photos.y.copy()
+        y[labelled] = np.argsort(order)[which]
+        return cls(replace(photos, y=y), tuple(table[row] for row in used[order]))
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        """The label for each value of ``photos.y``."""
+        return [building.label for building in self.buildings]
+
+    @property
+    def sizes(self) -> dict[Label, int]:
+        """How many photos each label has, in the labels' sorted order."""
+        counts = np.bincount(self.photos.y[self.photos.y >= 0]).tolist()
+        pairs = zip(self.labels, counts, strict=True)
+        return dict(sorted(pairs, key=lambda pair: label_order(pair[0])))
+
+    def label_of(self, row: int) -> Label | None:
+        return self.labels[y] if (y := self.photos.y[row]) >= 0 else None
+
+    def with_photos(
+        self, described: Iterable[tuple[Entry, Description]], relabel: bool = False
+    ) -> "Gallery":
+        """A known photo takes a given group; a label only if it had none, or ``relabel``."""
+        given = list(described)
+        descriptions = {description.digest: description for _, description in given}
+        buildings, building_rows = list(self.buildings), rows_by_label(self.buildings)
+        known = {digest: row for row, digest in enumerate(self.photos.digest)}
+        y, name, group = self.photos.y.copy(), self.photos.name.copy(), self.photos.group.copy()
+        new: list[dict[str, Any]] = []
+        for digest, entry in distinct_photos((e, d.digest) for e, d in given).items():
+            building = UNLABELLED
+            if entry.label is not None:
+                building = building_rows.setdefault(str(entry.label), len(buildings))
+                if building == len(buildings):
+                    buildings.append(Building(entry.label))
+            if (row := known.get(digest)) is None:
+                facts = {"y": building, "name": entry.stored_name(digest), "group": entry.group}
+                new.append(vars(descriptions[digest]) | facts)
+                continue
+            group[row] = entry.group or group[row]
+            if building in (UNLABELLED, y[row]):
+                continue
+            if y[row] == UNLABELLED or relabel:
+                y[row], name[row] = building, entry.stored_name(digest)
+            else:
+                warn(
+                    f"{entry}: conflict: given as {entry.label!r}, but the model has it as "
+                    f"{self.label_of(row)!r}; it stays so unless you relabel (--relabel)"
+                )
+        same = (y == self.photos.y).all() and (group == self.photos.group).all()
+        if known and same and not new:
+            return self
+        new.sort(key=lambda row: row["digest"])
+        photos = replace(self.photos, y=y, name=name, group=group).merged(Photos.from_rows(new))
+        return self.ordered(photos, buildings)
+
+    def rows_of(self, label: Label | None, photo: str | None) -> Array:
+        """A label's photos, or one photo, named as the model names it."""
+        if label is None and photo is None:
+            raise DataError("give a label, a photo's name, or both")
+        names, digests, rows = self.photos.name, self.photos.digest, np.arange(len(self.photos))
+        if label is not None:
+            rows = rows[self.photos.y == find_building(self.buildings, label)]
+        if photo is None:
+            return rows
+        name = composed(photo).replace("\\", "/")
+        found = [row for row in rows if name in (names[row], digests[row][:12])] or [
+            row for row in rows if PurePosixPath(names[row]).name == name
+        ]
+        if not found:
+            raise DataError(f"the model has no photo {photo!r}; info --photos lists them")
+        if len(found) > 1:
+            choices = ", ".join(f"{digests[row][:12]} ({names[row]})" for row in found[:5])
+            raise DataError(f"several photos are named {photo!r}; give one of {choices}")
+        return np.array(found)
+
+    def without(self, rows: Array) -> "Gallery":
+        rest = np.delete(np.arange(len(self.photos)), rows)
+        if (self.photos.y[rest] < 0).all():
+            raise DataError("that would leave the model empty; delete its file instead")
+        return self.ordered(self.photos.take(rest), self.buildings)
+
+    def renamed(self, old: Label, new: Label) -> "Gallery":
+        """Give a label another name; if that name is in use, the two become one."""
+        row, new = find_building(self.buildings, old), clean_label(new)
+        if (other := rows_by_label(self.buildings).get(str(new), row)) != row:
+            y = np.where(self.photos.y == row, other, self.photos.y)
+            return self.ordered(replace(self.photos, y=y), self.buildings)
+        buildings = list(self.buildings)
+        buildings[row] = replace(buildings[row], label=new)
+        return replace(self, buildings=tuple(buildings))

@@ -1,0 +1,59 @@
+"""A model's photos, as named columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+import numpy as np
+
+from eigenlens.numerics.arrays import Array
+
+
+def column(dtype: Any, bulky: bool = False) -> Any:
+    """A column's type in the file. A ``bulky`` one may stay there until its rows are needed."""
+    return field(metadata={"dtype": dtype, "bulky": bulky})
+
+
+@dataclass(frozen=True, eq=False)
+class Photos:
+    """Row i of each column belongs to photo i. This class is the one list of the columns."""
+
+    digest: Array = column(object)  # SHA-256 of the file
+    name: Array = column(object)
+    group: Array = column(object)  # the user's, or ""
+    y: Array = column(np.int64)  # a row of the buildings, or UNLABELLED
+    capture_slot: Array = column(np.int64)
+    descriptor: Array = column(np.float32)
+    parts: Array = column(np.float16, bulky=True)
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Mapping[str, Any]]) -> Self:
+        return cls(
+            **{
+                c.name: np.array([row[c.name] for row in rows], c.metadata["dtype"])
+                for c in COLUMNS
+            }
+        )
+
+    def __len__(self) -> int:
+        return len(self.digest)
+
+    def take(self, rows: Array) -> Self:
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        return type(self)(**{c.name: getattr(self, c.name)[rows] for c in COLUMNS})
+
+    def merged(self, other: Self) -> Self:
+        """Both sets of photos in order of digest, with each array written once."""
+        if not len(self) or not len(other):
+            return (only := self if len(self) else other).take(np.argsort(only.digest))
+        places = np.argsort(np.argsort(np.append(self.digest, other.digest)))
+        columns = {}
+        for each in COLUMNS:
+            ours, theirs = getattr(self, each.name), getattr(other, each.name)
+            joined = columns[each.name] = np.empty((len(places), *ours.shape[1:]), ours.dtype)
+            joined[places[: len(self)]], joined[places[len(self) :]] = ours, theirs
+        return type(self)(**columns)
+
+
+COLUMNS = fields(Photos)

@@ -1,0 +1,61 @@
+"""A gallery in a model file: text columns in the header, and the others as arrays."""
+
+from dataclasses import asdict
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from eigenlens.features.extractor import Extractor
+from eigenlens.numerics.arrays import UNLABELLED, Array
+from eigenlens.sources.entry import Label
+from eigenlens.store.buildings import Building, rows_by_label
+from eigenlens.store.container import Container
+from eigenlens.store.gallery import Gallery
+from eigenlens.store.photos import COLUMNS, Photos
+
+
+def gallery_contents(gallery: Gallery) -> tuple[dict[str, Any], dict[str, Array]]:
+    """Its share of the header, and its arrays."""
+    columns = {column.name: getattr(gallery.photos, column.name) for column in COLUMNS}
+    text = {name: values.tolist() for name, values in columns.items() if values.dtype == object}
+    arrays = {f"photos.{name}": values for name, values in columns.items() if name not in text}
+    return {"buildings": list(map(asdict, gallery.buildings)), "photos": text}, arrays
+
+
+def read_gallery(file: Container, extractor: Extractor) -> Gallery:
+    read = _read_format_1 if file.header["format"] == 1 else _read_format_2
+    photos, buildings = read(file, extractor.row_shapes())
+    if photos.y.min() < UNLABELLED or len(rows_by_label(buildings)) != len(buildings):
+        raise ValueError("its photos and buildings do not agree")
+    return Gallery.ordered(photos, buildings)
+
+
+def _read_format_2(file: Container, shapes: dict[str, Any]) -> tuple[Photos, list[Building]]:
+    text = msgspec.convert(file.header["photos"], dict[str, list[str]])
+    n, columns = len(text["digest"]), {}
+    for column in COLUMNS:
+        name, dtype, bulky = column.name, column.metadata["dtype"], column.metadata["bulky"]
+        if dtype is object:
+            columns[name] = np.array(text[name], object).reshape(n)
+        else:
+            shape = (n, *shapes.get(name, ()))
+            columns[name] = file.array(f"photos.{name}", shape, dtype, bulky=bulky)
+    return Photos(**columns), msgspec.convert(file.header["buildings"], list[Building])
+
+
+def _read_format_1(file: Container, shapes: dict[str, Any]) -> tuple[Photos, list[Building]]:
+    rows = msgspec.convert(file.header["photos"], list[tuple[str, Label | None, str, str, int]])
+    digests, labels, names, groups, slots = zip(*rows, strict=True)
+    buildings = [*{str(label): Building(label) for label in labels if label is not None}.values()]
+    n, row_of, [length] = len(rows), rows_by_label(buildings), shapes["descriptor"]
+    parts = file.array("parts", (n, shapes["parts"][0], length), np.float16)
+    return Photos(
+        digest=np.array(digests, object),
+        name=np.array(names, object),
+        group=np.array(groups, object),
+        y=np.array([UNLABELLED if label is None else row_of[str(label)] for label in labels]),
+        capture_slot=np.array(slots),
+        descriptor=file.array("descriptors", (n, length), np.float32),
+        parts=parts.reshape(n, *shapes["parts"]),
+    ), buildings
