@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from eigenlens.sources.entry import Label
+from eigenlens.store.buildings import label_order
 
 ENOUGH_PHOTOS = 5
 
@@ -18,6 +19,13 @@ class Review:
     confused: list[tuple[Label, Label, int]] = field(default_factory=list)
     suspects: list[tuple[str, Label, Label]] = field(default_factory=list)  # photo, is, looks like
     failed_folds: list[str] = field(default_factory=list)  # why each could not be fitted
+
+    def __post_init__(self) -> None:
+        """Put labels in order, so that a rename leaves what training afresh would."""
+        self.few_photos.sort(key=lambda few: label_order(few[0]))
+        for place, (first, second, count) in enumerate(self.confused):
+            if label_order(second) < label_order(first):
+                self.confused[place] = second, first, count
 
     def renamed(self, old: Label, new: Label) -> "Review":
         def now(label: Label) -> Label:
