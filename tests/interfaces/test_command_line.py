@@ -25,7 +25,13 @@ def test_train_then_identify_without_the_photos(photos, street, tmp_path):
     model = (tmp_path / "a").rename(tmp_path / "moved")
     lines = run("identify", model, street / "new", "--json").stdout.splitlines()
     assert list(map(json.loads, lines)) == answers(Recognizer.load(model), street / "new")
-    assert list(json.loads(lines[0])) == ["photo", "label", "confidence", "candidates"]
+    assert list(json.loads(lines[0])) == [
+        "photo",
+        "label",
+        "confidence",
+        "familiarity",
+        "candidates",
+    ]
     assert list(json.loads(lines[0])["candidates"][0]) == ["label", "score", "nearest_photo"]
 
 

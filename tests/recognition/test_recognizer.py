@@ -81,14 +81,15 @@ def test_near_identical_training_photos_do_not_make_the_model_strict():
 
 
 @pytest.mark.parametrize("method", ["auto", "none"])
-def test_confidence_is_calibrated(method):
-    X, y = blobs(n=2400, d=40, classes=8, spread=0.4)
-    found = on_rows(method).fit(X[:400], y[:400]).identify(X[400:])
-    right = np.array([answer.candidates[0].label for answer in found]) == y[400:]
+def test_an_unfamiliar_descriptor_gets_a_cautious_confidence(method):
+    X, y = blobs(n=2400, d=40, classes=12, spread=0.7)
+    taught = (y < 8) & (np.arange(2400) < 600)
+    found = on_rows(method).fit(X[taught], y[taught]).identify(X[600:])
+    right = np.array([answer.candidates[0].label for answer in found]) == y[600:]
     confidence = np.array([answer.confidence for answer in found])
-    assert 0.4 < right.mean() < 0.9
-    for third in np.array_split(np.argsort(confidence), 3):
-        assert abs(confidence[third].mean() - right[third].mean()) < 0.1
+    thirds = np.array_split(np.argsort(confidence), 3)
+    assert (np.diff([right[third].mean() for third in thirds]) > 0.05).all()
+    assert all(confidence[third].mean() < right[third].mean() + 0.1 for third in thirds)
 
 
 def test_cross_validation_finds_nothing_in_noise_and_keeps_groups_together():

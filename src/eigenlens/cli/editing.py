@@ -25,6 +25,7 @@ def train(
         ),
     ] = AUTO,
     unlabelled: options.Unlabelled = None,
+    strangers: options.Strangers = None,
     threshold: options.Threshold = None,
     seed: Annotated[int, Option(min=0, help="Deals the folds of the cross-validation.")] = 0,
     force: Annotated[
@@ -47,7 +48,7 @@ def train(
     chosen = options.chosen_features(features, weights)
     recognizer = Recognizer(chosen, method, threshold=threshold, seed=seed)
     with options.photo_runner(scheduler, no_cache, then="Learning") as runner:
-        recognizer.fit(data, unlabelled=unlabelled or None, runner=runner)
+        recognizer.fit(data, unlabelled=unlabelled or None, strangers=strangers, runner=runner)
     with locked(output):
         check_new_model(output, force)  # the file may have appeared meanwhile
         replaces = output.exists() and output.stat().st_size > 0
@@ -68,20 +69,27 @@ def add(
         bool, Option("--relabel", help="Give known photos their label in DATA, and keep MODEL.bak.")
     ] = False,
     unlabelled: options.Unlabelled = None,
+    strangers: options.Strangers = None,
     weights: options.Weights = None,
     scheduler: options.Scheduler = None,
     no_cache: options.NoCache = False,
 ) -> None:
     """Add photos or labels to a model, without the old photos."""
-    if data is None and not unlabelled:
-        raise typer.BadParameter("give DATA, --unlabelled PHOTOS, or both")
+    if data is None and not unlabelled and not strangers:
+        raise typer.BadParameter("give DATA, --unlabelled PHOTOS or --strangers PHOTOS")
     from eigenlens.recognition.recognizer import Recognizer
     from eigenlens.store.writing import backup_path
 
     with Recognizer.editing(model, backup=relabel, weights=weights) as recognizer:
         before = recognizer.model.gallery
         with options.photo_runner(scheduler, no_cache, then="Learning") as runner:
-            recognizer.add(data, unlabelled=unlabelled or None, relabel=relabel, runner=runner)
+            recognizer.add(
+                data,
+                unlabelled=unlabelled or None,
+                strangers=strangers,
+                relabel=relabel,
+                runner=runner,
+            )
     after = recognizer.model.gallery
     say(f"{changes(before, after)}. {model} has {contents(recognizer.model)}.")
     if after is not before:
@@ -97,6 +105,9 @@ def remove(
     photo: Annotated[
         str | None, Option(metavar="NAME", help="Forget only this photo; info --photos lists them.")
     ] = None,
+    as_strangers: Annotated[
+        bool, Option("--as-strangers", help="Keep the photos, as things not to be named.")
+    ] = False,
 ) -> None:
     """Forget a label or one photo. The previous model stays as MODEL.bak."""
     if label is None and photo is None:
@@ -105,9 +116,12 @@ def remove(
     from eigenlens.store.writing import backup_path
 
     with Recognizer.editing(model, backup=True) as recognizer:
-        before = len(recognizer.model.gallery.photos)
-        removed = before - len(recognizer.remove(label, photo=photo).model.gallery.photos)
-    say(f"Removed {counted(removed, 'photo')}. {model} has {contents(recognizer.model)}.")
+        count = counted(len(recognizer.model.gallery.rows_of(label, photo)), "photo")
+        recognizer.remove(label, photo=photo, as_strangers=as_strangers)
+    done = f"Turned {count} into strangers" if as_strangers else f"Removed {count}"
+    say(f"{done}. {model} has {contents(recognizer.model)}.")
+    if photo is None and not as_strangers:
+        say("If it may be photographed again, --as-strangers helps the model to call it unknown.")
     say(f"The previous model is {backup_path(model)}.")
 
 

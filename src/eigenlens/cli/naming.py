@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from eigenlens.cli import options
-from eigenlens.cli.summaries import contents, show_advice, show_evaluation, show_model
+from eigenlens.cli.summaries import contents, hedged, show_advice, show_evaluation, show_model
 from eigenlens.cli.terminal import say, show_table, write_utf8
 from eigenlens.text import printable, spreadsheet_cell
 
@@ -80,6 +80,7 @@ def info(
 ) -> None:
     """Show what a model holds."""
     from eigenlens.recognition.persistence import load_model
+    from eigenlens.store.photos import STRANGER
 
     loaded = load_model(model)
     gallery = loaded.gallery
@@ -90,13 +91,16 @@ def info(
     if as_json:
         facts = {"features": loaded.features.settings(), **asdict(loaded.recipe)}
         facts |= {"threshold": loaded.threshold, "labels": sizes, "review": asdict(loaded.review)}
+        facts["strangers"] = gallery.n_strangers
         print(json.dumps(facts | ({"photos": listed} if photos else {})))
         return
     say(f"{model}: {contents(loaded)}.")
     show_model(loaded)
     say()
     if photos:
-        show_table(["Photo", "Label"], listed)
+        strangers = set(gallery.photos.name[gallery.photos.y == STRANGER])
+        rows = [(name, label or "(stranger)" * (name in strangers)) for name, label in listed]
+        show_table(["Photo", "Label"], rows)
     else:
         show_table(["Label", "Photos"], sizes.items())
     show_advice(loaded)
@@ -114,13 +118,15 @@ def _print_line(answer: "Identification") -> None:
         say(f"{answer.photo}: (unknown)  nearest: {', '.join(names)}")
     else:
         rest = f"  then: {', '.join(names[1:])}" if names[1:] else ""
-        say(f"{answer.photo}: {answer.label} ({answer.confidence:.0%}){rest}")
+        say(f"{answer.photo}: {hedged(answer.label, answer.confidence)}{rest}")
 
 
 def _csv_printer() -> Callable[["Identification"], None]:
     write_utf8()
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["path", "label", "confidence", "best_guess", "nearest_photo", "error"])
+    writer.writerow(
+        ["path", "label", "confidence", "best_guess", "nearest_photo", "error", "familiarity"]
+    )
     escape = printable if sys.stdout.isatty() else str
 
     def write(answer: "Identification") -> None:
@@ -131,6 +137,7 @@ def _csv_printer() -> Callable[["Identification"], None]:
             "",
             "",
             answer.error or "",
+            "" if answer.error else f"{answer.familiarity:.4f}",
         ]
         if answer.candidates:
             best = answer.candidates[0]

@@ -36,13 +36,17 @@ Unlabelled = Annotated[
     list[Path] | None,
     Option(metavar="PHOTOS", help="Photos without labels: a file, folder or CSV. May be repeated."),
 ]
+Strangers = Annotated[
+    list[Path] | None,
+    Option(metavar="PHOTOS", help="Things that the model should not name. May be repeated."),
+]
 Threshold = Annotated[
     float | None,
     Option(
         min=-1,
         max=1,
-        help="The familiarity under which a photo is unknown, in place of the model's own (see "
-        "info). Higher is stricter, and -1 names every photo.",
+        help="Call a photo unknown under this familiarity, whatever its confidence. "
+        "Higher is stricter, and -1 names every photo.",
     ),
 ]
 Weights = Annotated[

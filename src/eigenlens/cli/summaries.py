@@ -15,19 +15,33 @@ if TYPE_CHECKING:
 _SHOWN = 10
 
 
+def hedged(label: object, confidence: float) -> str:
+    """A name, with a word of doubt unless it is sure. No answer is ever shown as certain."""
+    from eigenlens.recognition.calibration import SURE
+
+    doubt = "" if confidence >= SURE else "probably " if confidence >= 0.5 else "perhaps "
+    return f"{doubt}{label} ({min(int(100 * confidence), 99)}%)"
+
+
 def contents(model: "Model") -> str:
     sizes = model.gallery.sizes
-    unlabelled = len(model.gallery.photos) - sum(sizes.values())
+    strangers = model.gallery.n_strangers
+    unlabelled = len(model.gallery.photos) - sum(sizes.values()) - strangers
     text = f"{counted(sum(sizes.values()), 'photo')} with {counted(len(sizes), 'label')}"
-    return text + (f", and {unlabelled:,} unlabelled" if unlabelled else "")
+    text += f", and {unlabelled:,} unlabelled" if unlabelled else ""
+    return text + (f", and {counted(strangers, 'stranger')}" if strangers else "")
 
 
 def changes(before: "Gallery", after: "Gallery") -> str:
     """What ``add`` did."""
+
+    def role(gallery: "Gallery", row: int) -> object:
+        return gallery.label_of(row), min(gallery.photos.y[row], 0)
+
     now = {digest: row for row, digest in enumerate(after.photos.digest)}
     rows = [(row, now[digest]) for row, digest in enumerate(before.photos.digest)]
     others = {
-        "relabelled": sum(before.label_of(old) != after.label_of(new) for old, new in rows),
+        "relabelled": sum(role(before, old) != role(after, new) for old, new in rows),
         "regrouped": sum(before.photos.group[old] != after.photos.group[new] for old, new in rows),
     }
     added = f"Added {counted(len(now) - len(rows), 'photo')}"
@@ -43,8 +57,8 @@ def show_model(model: "Model") -> None:
         method += " (a reconstruction, not the authors' algorithm)"
     shrinkage = "" if recipe.shrinkage is None else f", shrinkage {recipe.shrinkage:g}"
     say(f"Features: {model.features.name}. Method: {method}{shrinkage}.")
-    whose = "the model's own" if recipe.threshold is None else "yours"
-    say(f"Threshold for unknown: {model.threshold:.3f} ({whose}).")
+    if recipe.threshold is not None:
+        say(f"Your threshold calls a photo unknown under a familiarity of {recipe.threshold:g}.")
     if failed := review.failed_folds:
         say(f"{counted(len(failed), 'fold')} of the cross-validation failed: {failed[0]}.")
     if review.accuracy is None:
@@ -59,9 +73,14 @@ def show_model(model: "Model") -> None:
 
 
 def show_advice(model: "Model") -> None:
+    from eigenlens.recognition.outlook import stranger_outlook
     from eigenlens.recognition.review import ENOUGH_PHOTOS
 
-    review = model.review
+    review, outlook = model.review, stranger_outlook(model)
+    say()
+    say(f"Telling strangers from its own: {outlook.grade}.")
+    for line in outlook.remedies:
+        say(f"  {line}")
     sections = {
         f"Too few photos (aim for {ENOUGH_PHOTOS}; near-copies and bursts count as one):": [
             f"{label}: {count}"
@@ -78,7 +97,7 @@ def show_advice(model: "Model") -> None:
     }
     for title, lines in sections.items():
         _show_list(title, lines)
-    if not any(sections.values()):
+    if outlook.grade == "good" and not any(sections.values()):
         say("Found nothing to fix in the photos.")
 
 

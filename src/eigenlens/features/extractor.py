@@ -6,20 +6,18 @@ that naming a photo need not wait for scikit-learn to load.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.photo import NO_CAPTURE_SLOT
 
+PATCH_SCALE = 127  # the length of a stored patch
 
-class Priors(NamedTuple):
-    """What a model assumes of a descriptor until its own photos show better."""
 
-    stranger_level: float = 0.4  # a familiarity that unrelated photos seldom reach
-    lone_level: float = 0.6  # the same, for a model of one building
-    temperature: float = 0.08  # turns scores into a confidence
+def _nothing(dtype: Any, dimensions: int) -> Any:
+    return field(default_factory=lambda: np.empty((0,) * dimensions, dtype))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +25,21 @@ class Description:
     """All that is taken from one photo. Each field is a column of the store."""
 
     descriptor: Array  # float32 (length,)
-    parts: Array = field(default_factory=lambda: np.empty((0, 0), np.float16))  # (parts, length)
+    parts: Array = _nothing(np.float16, 2)  # (parts, length)
+    patches: Array = _nothing(np.int8, 2)  # row by row, then zeros up to a fixed number
+    attention: Array = _nothing(np.float16, 1)  # each patch's share
+    grid: Array = _nothing(np.int64, 1)  # the rows and columns of patches
     digest: str = ""
     capture_slot: int = NO_CAPTURE_SLOT
 
 
 @dataclass
 class Extractor(ABC):
-    """Describes one picture by ``length`` numbers, and each of its ``n_parts`` by as many."""
+    """Describes one picture by ``length`` numbers."""
 
     name: str
     version: int
-    n_parts: ClassVar[int] = 0
-    priors: ClassVar[Priors]
+    family: ClassVar[str] = "plain"  # descriptors of one family share a calibration
 
     @property
     @abstractmethod
@@ -55,8 +55,8 @@ class Extractor(ABC):
 
     def row_shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each array in its descriptions."""
-        parts = (self.n_parts, self.length) if self.n_parts else (0, 0)
-        return {"descriptor": (self.length,), "parts": parts}
+        fields = vars(Description(np.empty(self.length)))
+        return {name: value.shape for name, value in fields.items() if hasattr(value, "shape")}
 
     def settings(self) -> dict[str, Any]:
         """All that decides the numbers."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from eigenlens.features.extractor import Description, Extractor, Priors
+from eigenlens.features.extractor import Description, Extractor
 from eigenlens.numerics.arrays import Array
 
 SIDE = 256
@@ -42,7 +42,6 @@ _INVERSE = np.array([1 / m if m / 255 >= 0.1 else 0 for m in range(256)], np.flo
 
 class GistExtractor(Extractor):
     length = len(MAP_NAMES) * GRID**2
-    priors = Priors(stranger_level=0.45, lone_level=0.82)
 
     def fit_size(self, width: int, height: int) -> tuple[int, int]:
         return SIDE, SIDE

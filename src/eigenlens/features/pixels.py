@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from eigenlens.features.extractor import Description, Extractor, Priors
+from eigenlens.features.extractor import Description, Extractor
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count
 
@@ -14,7 +14,6 @@ from eigenlens.parameters import check_count
 @dataclass
 class PixelsExtractor(Extractor):
     size: int = 32
-    priors = Priors(stranger_level=0.48, lone_level=0.9)
 
     def __post_init__(self) -> None:
         self.size = check_count("size", self.size)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from eigenlens.numerics.arrays import (
     Array,
@@ -24,6 +22,9 @@ def merge_groups(keys: Sequence[Array]) -> Array:
 
     Each array in ``keys`` holds whole numbers, of which negative ones join nothing.
     """
+    from scipy import sparse  # here, since opening a model needs the rest and must be quick
+    from scipy.sparse.csgraph import connected_components
+
     n = len(keys[0])
     links = []
     for key in keys:

@@ -1,62 +1,84 @@
-"""How scores become a confidence, and where "unknown" begins."""
+"""From evidence to the chance that the first candidate is right.
 
+The chance is a logistic function of the signs below. Its constants stand in calibration.json,
+which benchmarks/calibration.py derives. No weight is negative, so better evidence never lowers it.
+"""
+
+import json
+import math
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
 
-import numpy as np
+from eigenlens.recognition.levels import Levels
+from eigenlens.recognition.search import Evidence
 
-from eigenlens.features.extractor import Priors
-from eigenlens.numerics.arrays import Array
-
-RIVALS = 10
-# With few independent photos of a building, its next photo may look far less like them than
-# they look like each other, so the model is strict only as the evidence grows.
-_FEW_TO_MANY = (5, 12)
-_LOOKALIKES_REFUSED = (0.3, 0.98)
-_OWN_PHOTOS_REFUSED = (0.04, 0.1)
+CONSTANTS_FILE = Path(__file__).with_name("calibration.json")
+SURE = 0.9
+_MOST_WITHOUT_RIVALS = 0.89  # one building gives no measure of how alike others may be
 
 
 @dataclass(frozen=True)
 class Calibration:
-    threshold: float  # a photo whose familiarity is lower is "unknown"
-    temperature: float
+    intercept: float
+    weights: dict[str, float]
+    least_confidence: float  # under it, a photo is unknown
+    least_familiarity: float  # right answers hardly ever have less
+
+    def confidence(self, evidence: Evidence, levels: Levels) -> float:
+        found = signs(evidence, levels)
+        odds = self.intercept + sum(w * found.get(name, 0) for name, w in self.weights.items())
+        chance = (1 + math.tanh(odds / 2)) / 2
+        if evidence.first.familiarity < self.least_familiarity:  # outside what was measured
+            return min(chance, self.least_confidence / 2)
+        return chance if evidence.rivals else _MOST_WITHOUT_RIVALS * chance
 
 
-def confidence(scores: Array, temperature: float) -> Array:
-    """The chance that the first of each row's ranked classes is right: a softmax of the scores."""
-    return 1 / np.exp((scores[:, :RIVALS] - scores[:, :1]) / temperature).sum(axis=1)
+def calibration_name(features: Any, with_patches: bool, n_buildings: int) -> str:
+    """Someone else's descriptor gets the cautious constants of the gist and the pixels."""
+    family = getattr(features, "family", "plain") + " with patches" * with_patches
+    return family + ", one building" * (n_buildings == 1)
 
 
-def fit_temperature(scores: Array, right: Array, usual: float) -> float:
-    """The likeliest temperature on held-out photos, drawn towards the usual one if they are few."""
-    candidates = usual * 2.0 ** np.linspace(-7, 5, 97)
-
-    def cost(temperature: float) -> float:
-        # The bounds keep one mislabelled photo from deciding the result.
-        chance = confidence(scores, temperature).clip(0.003, 0.997)
-        surprise = -np.log(np.where(right, chance, 1 - chance)).sum()
-        return surprise + 2 * np.log(temperature / usual) ** 2
-
-    return float(min(candidates, key=cost))
+@cache
+def calibrations() -> dict[str, Calibration]:
+    stated = json.loads(CONSTANTS_FILE.read_bytes())
+    return {name: Calibration(**values) for name, values in stated.items()}
 
 
-def usual_stranger_level(priors: Priors, n_classes: int) -> float:
-    if n_classes == 1:
-        return priors.lone_level
-    # The centre of two or three buildings takes away much of each, so all cosines are lower.
-    return priors.stranger_level * float(np.interp(n_classes, [2, 4], [0.84, 1]))
+def signs(evidence: Evidence, levels: Levels) -> dict[str, float]:
+    """Mostly logarithms of ratios, which mean the same for faces as for buildings.
+
+    A sign that this model cannot give is left out, and counts as 0.
+    """
+    first, rivals = evidence.first, evidence.rivals
+    found = {
+        "familiarity": math.log(max(first.familiarity, 0.05)),
+        "photos": math.log(min(levels.photos_each, 25)),
+    }
+    if rivals:
+        found["lead"] = math.log1p(evidence.lead)
+        found["familiarity lead"] = _nearer(first.familiarity, max(r.familiarity for r in rivals))
+        found["consistency lead"] = _more(first.consistency, max(r.consistency for r in rivals))
+    else:  # with no other building to go by, the match must speak for itself
+        found["consistency"] = _more(first.consistency, 0)
+    for name, level in (("own", levels.own), ("other", levels.other)):
+        if level:
+            found[f"cosine over {name}"] = _nearer(first.cosine, level.cosine)
+            found[f"coverage over {name}"] = _nearer(first.coverage, level.coverage)
+            found[f"consistency over {name}"] = _more(first.consistency, level.consistency)
+    if stranger := evidence.stranger:
+        # Strangers only ever lower the chance: being unlike them proves nothing.
+        lead = _nearer(first.familiarity, stranger.familiarity)
+        lead += _more(first.consistency, stranger.consistency) / 2
+        found["lead over strangers"] = min(lead - 1, 0)
+    return found
 
 
-def fit_threshold(
-    familiarity: Array, impostor: Array | None, groups_per_class: float, stranger_level: float
-) -> float:
-    """Above most look-alikes, but never so high that many held-out photos would be refused."""
-    floor = stranger_level
-    if len(familiarity) >= 10:
-        floor = min(floor, float(np.quantile(familiarity, 0.1)))
-    if impostor is None:
-        return floor
-    wanted = min(
-        np.quantile(impostor, np.interp(groups_per_class, _FEW_TO_MANY, _LOOKALIKES_REFUSED)),
-        np.quantile(familiarity, np.interp(groups_per_class, _FEW_TO_MANY, _OWN_PHOTOS_REFUSED)),
-    )
-    return max(floor, float(wanted))
+def _nearer(cosine: float, other: float) -> float:
+    return math.log((1.002 - min(other, 1)) / (1.002 - min(cosine, 1)))
+
+
+def _more(share: float, other: float) -> float:
+    return math.log((share + 0.001) / (other + 0.001))

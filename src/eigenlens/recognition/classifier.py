@@ -159,7 +159,7 @@ class BlendedLDA(SubspaceClassifier):
         views, views_y = _with_parts(X, y, parts)
         whitening = _whitening(views, views_y)
         if _nothing_to_separate(X, y):
-            return Learnt(Space(None, whitening), None)
+            return Learnt(Space(None, whitening, blend=True), None)
         projection = method.fit(views, views_y).projection().leading(_MOST_DIRECTIONS)
         bias = _usual_length(projection(_sample(X, y)))
         return Learnt(Space(projection, whitening, bias, blend=True), method)

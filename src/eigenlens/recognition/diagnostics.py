@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens.numerics.arrays import Array, spread_sample, unit_rows
 from eigenlens.numerics.scatter import within_whitening
+from eigenlens.recognition.levels import independent_photos
 from eigenlens.recognition.review import ENOUGH_PHOTOS, Review
 from eigenlens.recognition.validation import HeldOut
 from eigenlens.store.gallery import Gallery
@@ -17,18 +18,13 @@ _CLEARLY_MISPLACED = 0.5
 _SHRINKAGE = 0.7
 
 
-def independent_photos(y: Array, groups: Array) -> Array:
-    """How many groups each building has."""
-    return np.bincount(np.unique([y[y >= 0], groups[y >= 0]], axis=1)[0])
-
-
 def review(gallery: Gallery, groups: Array, held: HeldOut) -> Review:
     labels, photos = gallery.labels, gallery.photos
     counts = independent_photos(photos.y, groups).tolist()
     few = [pair for pair in zip(labels, counts, strict=True) if pair[1] < ENOUGH_PHOTOS]
     if not held.rows or len(labels) < 2:
         return Review(few_photos=few, failed_folds=held.failures)
-    rows, guesses = np.array(held.rows), held.guesses
+    rows, guesses = np.array(held.rows), np.array(held.guesses)
     truth = photos.y[rows]
     wrong = truth != guesses
     pairs = Counter(map(tuple, np.sort([truth, guesses], axis=0).T[wrong].tolist()))

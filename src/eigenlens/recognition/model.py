@@ -9,10 +9,12 @@ import numpy as np
 
 from eigenlens.errors import PhotoError
 from eigenlens.features.describe import Describable, Runner, for_each_photo
+from eigenlens.features.extractor import Description
 from eigenlens.parameters import check_count, check_number
-from eigenlens.recognition.calibration import Calibration, confidence
+from eigenlens.recognition.calibration import Calibration, calibration_name, calibrations
+from eigenlens.recognition.levels import Levels
 from eigenlens.recognition.review import Review
-from eigenlens.recognition.search import Evidence, Index
+from eigenlens.recognition.search import Evidence, Index, matches_patches
 from eigenlens.recognition.space import Space
 from eigenlens.sources.entry import Entry, Label
 from eigenlens.store.gallery import Gallery
@@ -30,8 +32,8 @@ class Identification:
     """The answer for one photo.
 
     ``label`` is None for an unknown building, and for an unreadable photo, which has an
-    ``error``. ``confidence`` is the chance that the first candidate is right, if the photo
-    shows a building of the model at all; ``familiarity`` is what decides that.
+    ``error``. ``confidence`` is the chance that the first candidate is right, allowing that the
+    photo may show something else altogether. ``familiarity`` is what a threshold acts on.
     """
 
     photo: str = ""
@@ -49,6 +51,7 @@ class Identification:
             "photo": self.photo,
             "label": self.label,
             "confidence": round(self.confidence, 4),
+            "familiarity": round(self.familiarity, 4),
             "candidates": [
                 asdict(each) | {"score": round(each.score, 4)} for each in self.candidates
             ],
@@ -72,16 +75,17 @@ class Model:
     features: Any  # an Extractor, or someone else's transformer
     gallery: Gallery
     space: Space
-    calibration: Calibration
+    levels: Levels
     recipe: Recipe
     review: Review
 
     def answer(self, photo: Describable, top: int = 3) -> Identification:
         """From a photo to its name: describe, retrieve, match, decide. Every caller ends here."""
-        description = photo.describe()
+        return self._decide(self.examine(photo.describe(), top), top)
+
+    def examine(self, description: Description, top: int = 1) -> Evidence:
         [ranking] = self.index.retrieve(description.descriptor[None], top)
-        evidence = self.index.match(description.descriptor, ranking)
-        return self._decide(evidence, top)
+        return self.index.match(description, ranking)
 
     def identify(
         self, entries: Sequence[Entry], top: int = 3, runner: Runner | None = None
@@ -99,9 +103,18 @@ class Model:
         return Index(self.space, self.gallery.photos, np.arange(len(self.gallery.photos)))
 
     @property
+    def calibration_name(self) -> str:
+        with_patches = matches_patches(self.space, self.gallery.photos)
+        return calibration_name(self.features, with_patches, len(self.gallery.buildings))
+
+    @property
+    def calibration(self) -> Calibration:
+        return calibrations()[self.calibration_name]
+
+    @property
     def threshold(self) -> float:
         given = self.recipe.threshold
-        return self.calibration.threshold if given is None else given
+        return self.calibration.least_familiarity if given is None else given
 
     def with_threshold(self, threshold: float | None) -> "Model":
         """The same model with a user's threshold; None gives it back its own."""
@@ -111,15 +124,19 @@ class Model:
 
     def _decide(self, evidence: Evidence, top: int) -> Identification:
         labels, names = self.gallery.labels, self.gallery.photos.name
-        ranked = zip(evidence.buildings[:top], evidence.scores, evidence.nearest_rows, strict=False)
+        ranked = zip(*(column[:top] for column in evidence.ranking), strict=True)
         candidates = tuple(
             Candidate(labels[y], float(score), names[row]) for y, score, row in ranked
         )
+        confidence = self.calibration.confidence(evidence, self.levels)
+        known = confidence >= self.calibration.least_confidence
+        if self.recipe.threshold is not None:
+            known = evidence.first.familiarity >= self.recipe.threshold
         return Identification(
-            label=candidates[0].label if evidence.familiarity >= self.threshold else None,
-            confidence=float(confidence(evidence.scores[None], self.calibration.temperature)[0]),
+            label=candidates[0].label if known else None,
+            confidence=confidence,
             candidates=candidates,
-            familiarity=evidence.familiarity,
+            familiarity=evidence.first.familiarity,
         )
 
 

@@ -13,7 +13,8 @@ from eigenlens.features.registry import DESCRIPTORS
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.projection import Projection
 from eigenlens.numerics.whitening import Whitening
-from eigenlens.recognition.calibration import Calibration
+from eigenlens.recognition.groups import related_photos
+from eigenlens.recognition.levels import Levels, measure_levels
 from eigenlens.recognition.model import Model, Recipe
 from eigenlens.recognition.review import Review
 from eigenlens.recognition.space import Space
@@ -35,7 +36,7 @@ class _SpaceSettings:
 class _Header:
     features: dict[str, Any]
     recipe: Recipe
-    calibration: Calibration
+    levels: Levels | None
     space: _SpaceSettings
     review: Review
 
@@ -48,9 +49,7 @@ def save_model(model: Model, path: Path, backup: bool = False) -> None:
             "name only eigenlens's own features and methods"
         )
     settings, arrays = _space_contents(model.space)
-    header = _Header(
-        model.features.settings(), model.recipe, model.calibration, settings, model.review
-    )
+    header = _Header(model.features.settings(), model.recipe, model.levels, settings, model.review)
     tables, columns = gallery_contents(model.gallery)
     write_model_file(path, asdict(header) | tables, arrays | columns, backup)
 
@@ -60,17 +59,18 @@ def load_model(path: Path, weights: Path | None = None, threshold: float | None 
     with open_container(path) as file:
         stated = _migrated(file.header) if file.header["format"] == 1 else file.header
         header = msgspec.convert(stated, _Header)
-        if header.recipe.seed < 0 or header.calibration.temperature <= 0:
-            raise ValueError("a setting is out of range")
+        if header.recipe.seed < 0:
+            raise ValueError("its seed is negative")
         extractor = _extractor(header.features, weights)
         gallery, space = read_gallery(file, extractor), _read_space(file, header, extractor.length)
-    model = Model(extractor, gallery, space, header.calibration, header.recipe, header.review)
+    levels = header.levels or measure_levels(gallery.photos, related_photos(gallery.photos), space)
+    model = Model(extractor, gallery, space, levels, header.recipe, header.review)
     return model if threshold is None else model.with_threshold(threshold)
 
 
 def _migrated(format_1: dict[str, Any]) -> dict[str, Any]:
     space = format_1["space"] | {"bias": format_1["space"]["height"]}
-    return format_1 | {"space": space, "calibration": format_1["rule"]}
+    return format_1 | {"space": space, "levels": None}
 
 
 def _foreign_part(model: Model) -> str | None:

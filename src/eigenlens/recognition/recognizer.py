@@ -50,8 +50,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     method : "auto", "none", a transformer, or a name: "isft", "lda:shrinkage=0.5"
         "auto" is ``BlendedLDA``.
     threshold : float or None
-        The familiarity, from -1 to 1, under which a photo is unknown. None lets the model set
-        it, and -1 names every photo. A new value needs no refit.
+        The familiarity, from -1 to 1, under which a photo is unknown. -1 names every photo.
+        With None, the confidence decides. A new value needs no refit.
     seed : int
         Deals the folds of the cross-validation.
 
@@ -59,7 +59,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray
     threshold_ : float
-        The threshold in force.
+        The familiarity under which every photo is unknown.
     review_ : Review
         The cross-validated accuracy, and what to fix in the training photos.
 
@@ -93,16 +93,18 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         groups: Any = None,
         unlabelled: Any = None,
         *,
+        strangers: Any = None,
         runner: Runner | None = None,
     ) -> Self:
         """Learn from photos and labels, or from a folder of label folders or a CSV alone.
 
         Photos that share a value in ``groups`` (a walk, a day) stay on one side of the
-        cross-validation. An unreadable photo is named in a ``DataWarning`` and skipped.
+        cross-validation. ``strangers`` are photos of things that the model should not name. An
+        unreadable photo is named in a ``DataWarning`` and skipped.
         """
         features = resolve_features(self.features).describer
         described = describe_readable(
-            features, self._entries(photos, labels, groups, unlabelled), runner
+            features, self._entries(photos, labels, groups, unlabelled, strangers), runner
         )
         return self._train(features, Gallery.empty().with_photos(described))
 
@@ -113,6 +115,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         groups: Any = None,
         unlabelled: Any = None,
         *,
+        strangers: Any = None,
         relabel: bool = False,
         runner: Runner | None = None,
     ) -> Self:
@@ -120,14 +123,21 @@ class Recognizer(ClassifierMixin, BaseEstimator):
 
         A photo that the model already has keeps its label, unless ``relabel`` is set.
         """
-        old, entries = self._fitted, self._entries(photos, labels, groups, unlabelled)
+        old, entries = self._fitted, self._entries(photos, labels, groups, unlabelled, strangers)
         gallery = old.gallery.with_photos(describe_readable(old.features, entries, runner), relabel)
         return self if gallery is old.gallery else self._train(old.features, gallery)
 
-    def remove(self, label: Label | None = None, *, photo: str | None = None) -> Self:
-        """Forget a label, or one photo by the name that ``nearest_photo`` gives it."""
+    def remove(
+        self, label: Label | None = None, *, photo: str | None = None, as_strangers: bool = False
+    ) -> Self:
+        """Forget a label, or one photo by the name that ``nearest_photo`` gives it.
+
+        With ``as_strangers`` the photos stay, as things that the model should not name.
+        """
         gallery = self._fitted.gallery
-        return self._train(self._fitted.features, gallery.without(gallery.rows_of(label, photo)))
+        return self._train(
+            self._fitted.features, gallery.without(gallery.rows_of(label, photo), as_strangers)
+        )
 
     def rename(self, old: Label, new: Label) -> Self:
         """Give a label another name. Only if that is in use are the two merged and refitted."""
@@ -213,7 +223,9 @@ class Recognizer(ClassifierMixin, BaseEstimator):
             classifier = Preprocessed(preprocessing, classifier)
         return classifier, check_threshold(self.threshold), check_count("seed", self.seed, 0)
 
-    def _entries(self, photos: Any, labels: Any, groups: Any, unlabelled: Any) -> list[Entry]:
+    def _entries(
+        self, photos: Any, labels: Any, groups: Any, unlabelled: Any, strangers: Any
+    ) -> list[Entry]:
         classifier = self._settings()[0]  # bad settings show before any photo is described
         entries = [] if photos is None else labelled_photos(photos, labels, groups)
         extra = [] if unlabelled is None else listed_photos(unlabelled)
@@ -221,7 +233,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
             raise ParameterError(
                 f"method {self.method} cannot use unlabelled photos; use auto or sda"
             )
-        return entries + [replace(entry, label=None) for entry in extra]
+        foreign = [] if strangers is None else listed_photos(strangers)
+        return [*entries, *extra, *(replace(entry, stranger=True) for entry in foreign)]
 
     def _train(self, features: Any, gallery: Gallery) -> Self:
         self._model = train(features, gallery, *self._settings())

@@ -1,9 +1,10 @@
-"""Finding the training photos that a photo is most like."""
+"""Retrieving the training photos that a photo is most like, and matching it with them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from eigenlens.features.extractor import Description
 from eigenlens.numerics.arrays import (
     Array,
     blocks,
@@ -13,52 +14,92 @@ from eigenlens.numerics.arrays import (
     unit_rows,
 )
 from eigenlens.numerics.nearest_neighbour import NearestNeighbour, Ranking
-from eigenlens.recognition.calibration import RIVALS
+from eigenlens.recognition.patches import match_patches
 from eigenlens.recognition.space import Space
-from eigenlens.store.photos import Photos
+from eigenlens.store.photos import STRANGER, Photos
+
+_MOST_MATCHED = 5  # buildings
+_WITHIN_REACH = 0.2  # of the best cosine; from farther behind, patches do not win
+_PHOTOS_MATCHED = 2  # of each building
+_PATCH_WEIGHT = 0.75
+
+
+class Resemblance(NamedTuple):
+    """How much a photo is like the nearest photos of one building, or of the strangers."""
+
+    familiarity: float  # the mean of the next and the whitened cosine
+    cosine: float  # of the descriptors as they are
+    coverage: float = 0.0  # these three as in PatchMatch
+    mutual: float = 0.0
+    consistency: float = 0.0
 
 
 class Evidence(NamedTuple):
-    """What speaks for each candidate of one photo, best first."""
+    """One photo's candidates, best first, and what speaks for and against the first."""
 
-    buildings: Array
-    scores: Array
-    nearest_rows: Array
-    familiarity: float  # of the first, from -1 to 1
+    ranking: Ranking
+    lead: float  # over the second, in units of the first's distance from a perfect score
+    first: Resemblance
+    rivals: list[Resemblance]
+    stranger: Resemblance | None
+
+
+def matches_patches(space: Space, photos: Photos) -> bool:
+    """A named method stays the papers' plain nearest neighbour."""
+    return space.blend and photos.has_patches
 
 
 class Index:
-    """Exact search among the labelled photos in ``rows``."""
+    """Exact search among the photos in ``rows``."""
 
     def __init__(self, space: Space, photos: Photos, rows: Array) -> None:
         self._space, self._photos, self._rows = space, photos, rows[photos.y[rows] >= 0]
+        self._with_patches = matches_patches(space, photos)
         embedded = space.embed(photos.descriptor[self._rows])
         self._search = NearestNeighbour(embedded, photos.y[self._rows])
-        self._members = {
-            photos.y[self._rows[m[0]]]: self._rows[m] for m in class_members(photos.y[self._rows])
-        }
+        self._members = {photos.y[rows[m[0]]]: rows[m] for m in class_members(photos.y[rows])}
         self._X = X = space.prepared(photos.descriptor)
         whitened = [squared_lengths(space.whitening(X[block])) for block in blocks(*X.shape)]
         self._lengths = np.sqrt([squared_lengths(X), np.concatenate(whitened)]).clip(1e-12)
 
-    def retrieve(self, descriptors: Array, top: int = RIVALS) -> list[Ranking]:
+    def retrieve(self, descriptors: Array, top: int = 1) -> list[Ranking]:
         """For each descriptor, the best buildings and their nearest photos."""
-        found = self._search.rank(self._space.embed(descriptors), max(top, RIVALS))
+        found = self._search.rank(self._space.embed(descriptors), max(top, _MOST_MATCHED))
         return list(map(Ranking, found.classes, found.scores.clip(-1, 1), self._rows[found.rows]))
 
-    def match(self, descriptor: Array, ranking: Ranking) -> Evidence:
-        return Evidence(*ranking, self.familiarity(descriptor, ranking.classes[0]))
+    def match(self, photo: Description, retrieved: Ranking) -> Evidence:
+        """Look closely at the leading buildings, and let their patches reorder them."""
+        buildings, cosines, rows = retrieved
+        count = min(max(2, (cosines > cosines[0] - _WITHIN_REACH).sum()), _MOST_MATCHED)
+        strangers = [STRANGER] * (STRANGER in self._members)
+        found = self._resemblances(photo, [*buildings[:count], *strangers])
+        stranger = found.pop() if strangers else None
+        # Buildings that were not looked at stay behind the others, in their order.
+        patches = _PATCH_WEIGHT * np.array([each.coverage + each.mutual for each in found])
+        totals = cosines + np.append(patches, [patches.min()] * (len(cosines) - len(found)))
+        order = np.argsort(-totals, kind="stable")
+        scores = totals[order] / (1 + 2 * _PATCH_WEIGHT * self._with_patches)
+        margin = totals[order[0]] - totals[order[:2]][-1]
+        first, *rivals = (found[place] for place in order if place < len(found))
+        ranking = Ranking(buildings[order], scores, rows[order])
+        return Evidence(ranking, margin / (1.01 - cosines[order[0]]), first, rivals, stranger)
 
-    def familiarity(self, descriptor: Array, building: int) -> float:
-        """How much a photo is like the building's nearest one, with no projection.
-
-        It is the mean of two cosines: the plain one tells another city from this one, and
-        the whitened one a building from the one next door.
-        """
-        rows, whitening = self._members[building], self._space.whitening
-        query = self._space.prepared(descriptor[None])
+    def _resemblances(self, photo: Description, buildings: list[int]) -> list[Resemblance]:
+        whitening, query = self._space.whitening, self._space.prepared(photo.descriptor[None])
         # The whitening is symmetric, so whitening the query twice spares whitening the photos.
-        plain = product(unit_rows(query), self._X[rows].T)
-        twice = whitening.damped(unit_rows(whitening(query)))
-        whitened = product(twice, (self._X[rows] - whitening.mean).T)
-        return float((np.vstack([plain, whitened]) / self._lengths[:, rows]).mean(axis=0).max())
+        plain, twice = unit_rows(query), whitening.damped(unit_rows(whitening(query)))
+        found, nearest = [], []
+        for building in buildings:
+            rows = self._members[building]
+            X = self._X[rows]
+            products = product(plain, X.T)[0], product(twice, (X - whitening.mean).T)[0]
+            cosines = products / self._lengths[:, rows]
+            both = cosines.mean(axis=0)
+            found.append(Resemblance(float(both.max()), float(cosines[0].max())))
+            nearest.append(rows[np.argsort(-both, kind="stable")[:_PHOTOS_MATCHED]])
+        if not self._with_patches:
+            return found
+        matches = match_patches(photo, self._photos, np.concatenate(nearest))
+        starts = np.cumsum([0, *map(len, nearest[:-1])])
+        best = np.maximum.reduceat(matches, starts, axis=1).T.tolist()
+        return [Resemblance(*each[:2], *more) for each, more in zip(found, best, strict=True)]

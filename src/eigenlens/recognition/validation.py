@@ -9,12 +9,12 @@ from xxhash import xxh32_intdigest
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.numerics.splits import deal_folds
-from eigenlens.recognition.search import Evidence, Index
+from eigenlens.recognition.search import Index
 from eigenlens.recognition.space import Space
 from eigenlens.store.photos import Photos
 
 _FOLDS = 5
-_ENOUGH_HELD_OUT = 2000
+_ENOUGH_HELD_OUT = 1000
 
 
 @dataclass
@@ -22,14 +22,9 @@ class HeldOut:
     """What happened to each held-out photo."""
 
     rows: list[int] = field(default_factory=list)
-    evidence: list[Evidence] = field(default_factory=list)
+    guesses: list[int] = field(default_factory=list)
     baseline_guesses: list[int] = field(default_factory=list)  # with no projection
-    impostor: list[float] = field(default_factory=list)  # familiarity with the best wrong class
     failures: list[str] = field(default_factory=list)  # of the folds that could not be fitted
-
-    @property
-    def guesses(self) -> Array:
-        return np.array([evidence.buildings[0] for evidence in self.evidence], int)
 
 
 def cross_validate(
@@ -51,9 +46,7 @@ def cross_validate(
             continue
         for row, ranking in zip(held, index.retrieve(X[held]), strict=True):
             result.rows.append(row)
-            result.evidence.append(index.match(X[row], ranking))
-            wrong = ranking.classes[(ranking.classes != y[row]).argmax()]
-            result.impostor.append(index.familiarity(X[row], wrong))
+            result.guesses.append(index.match(photos.description(row), ranking).ranking.classes[0])
         del index  # before the next search is built
         known = kept[labelled[kept]]
         result.baseline_guesses += [

@@ -21,6 +21,7 @@ class Entry:
     group: str = ""
     name: str = ""  # within its folder or manifest
     origin: str = ""  # where to look, if something is wrong with it
+    stranger: bool = False  # it has no label, and must never be given one
 
     @property
     def path(self) -> str | None:
@@ -54,7 +55,11 @@ def distinct_photos(digested: Iterable[tuple[Entry, str]]) -> dict[str, Entry]:
         elif len(entries) == 1:
             distinct[digest] = entries[0]
         else:
-            first = min(entries, key=lambda entry: (entry.label is None, entry.stored_name(digest)))
+            first = min(
+                entries, key=lambda e: (e.label is None, not e.stranger, e.stored_name(digest))
+            )
+            if first.label is not None and any(entry.stranger for entry in entries):
+                warn(f"{first}: conflict: also given as a stranger; it keeps its label")
             distinct[digest] = replace(first, group=first.group or max(e.group for e in entries))
     return distinct
 

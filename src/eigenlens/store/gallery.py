@@ -13,7 +13,7 @@ from eigenlens.features.extractor import Description
 from eigenlens.numerics.arrays import UNLABELLED, Array
 from eigenlens.sources.entry import Entry, Label, clean_label, composed, distinct_photos
 from eigenlens.store.buildings import Building, find_building, label_order, rows_by_label
-from eigenlens.store.photos import Photos
+from eigenlens.store.photos import STRANGER, Photos
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,10 @@ class Gallery:
         pairs = zip(self.labels, counts, strict=True)
         return dict(sorted(pairs, key=lambda pair: label_order(pair[0])))
 
+    @property
+    def n_strangers(self) -> int:
+        return int((self.photos.y == STRANGER).sum())
+
     def label_of(self, row: int) -> Label | None:
         return self.labels[y] if (y := self.photos.y[row]) >= 0 else None
 
@@ -68,7 +72,7 @@ class Gallery:
         y, name, group = self.photos.y.copy(), self.photos.name.copy(), self.photos.group.copy()
         new: list[dict[str, Any]] = []
         for digest, entry in distinct_photos((e, d.digest) for e, d in given).items():
-            building = UNLABELLED
+            building = STRANGER if entry.stranger else UNLABELLED
             if entry.label is not None:
                 building = building_rows.setdefault(str(entry.label), len(buildings))
                 if building == len(buildings):
@@ -84,8 +88,8 @@ class Gallery:
                 y[row], name[row] = building, entry.stored_name(digest)
             else:
                 warn(
-                    f"{entry}: conflict: given as {entry.label!r}, but the model has it as "
-                    f"{self.label_of(row)!r}; it stays so unless you relabel (--relabel)"
+                    f"{entry}: conflict: given as {_role(entry.label)}, but the model has it as "
+                    f"{_role(self.label_of(row))}; it stays so unless you relabel (--relabel)"
                 )
         same = (y == self.photos.y).all() and (group == self.photos.group).all()
         if known and same and not new:
@@ -114,11 +118,13 @@ class Gallery:
             raise DataError(f"several photos are named {photo!r}; give one of {choices}")
         return np.array(found)
 
-    def without(self, rows: Array) -> "Gallery":
-        rest = np.delete(np.arange(len(self.photos)), rows)
-        if (self.photos.y[rest] < 0).all():
+    def without(self, rows: Array, as_strangers: bool = False) -> "Gallery":
+        y = self.photos.y.copy()
+        y[rows] = STRANGER
+        if (y < 0).all():
             raise DataError("that would leave the model empty; delete its file instead")
-        return self.ordered(self.photos.take(rest), self.buildings)
+        rest = np.delete(np.arange(len(y)), [] if as_strangers else rows)
+        return self.ordered(replace(self.photos, y=y).take(rest), self.buildings)
 
     def renamed(self, old: Label, new: Label) -> "Gallery":
         """Give a label another name; if that name is in use, the two become one."""
@@ -129,3 +135,7 @@ class Gallery:
         buildings = list(self.buildings)
         buildings[row] = replace(buildings[row], label=new)
         return replace(self, buildings=tuple(buildings))
+
+
+def _role(label: Label | None) -> str:
+    return "a stranger" if label is None else repr(label)

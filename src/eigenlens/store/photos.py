@@ -1,12 +1,16 @@
 """A model's photos, as named columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
 
+from eigenlens.features.extractor import Description
 from eigenlens.numerics.arrays import Array
+
+STRANGER = -2
+PATCH_COLUMNS = "patches", "attention", "grid"
 
 
 def column(dtype: Any, bulky: bool = False) -> Any:
@@ -21,10 +25,13 @@ class Photos:
     digest: Array = column(object)  # SHA-256 of the file
     name: Array = column(object)
     group: Array = column(object)  # the user's, or ""
-    y: Array = column(np.int64)  # a row of the buildings, or UNLABELLED
+    y: Array = column(np.int64)  # a row of the buildings, UNLABELLED or STRANGER
     capture_slot: Array = column(np.int64)
     descriptor: Array = column(np.float32)
     parts: Array = column(np.float16, bulky=True)
+    patches: Array = column(np.int8, bulky=True)
+    attention: Array = column(np.float16, bulky=True)
+    grid: Array = column(np.int64)
 
     @classmethod
     def from_rows(cls, rows: Sequence[Mapping[str, Any]]) -> Self:
@@ -38,6 +45,14 @@ class Photos:
     def __len__(self) -> int:
         return len(self.digest)
 
+    @property
+    def has_patches(self) -> bool:
+        """All the photos have them, or none does."""
+        return self.patches.size > 0
+
+    def description(self, row: int) -> Description:
+        return Description(**{f.name: getattr(self, f.name)[row] for f in fields(Description)})
+
     def take(self, rows: Array) -> Self:
         if np.array_equal(rows, np.arange(len(self))):
             return self
@@ -47,6 +62,8 @@ class Photos:
         """Both sets of photos in order of digest, with each array written once."""
         if not len(self) or not len(other):
             return (only := self if len(self) else other).take(np.argsort(only.digest))
+        if other.has_patches and not self.has_patches:
+            other = replace(other, **no_patches(len(other)))
         places = np.argsort(np.argsort(np.append(self.digest, other.digest)))
         columns = {}
         for each in COLUMNS:
@@ -57,3 +74,8 @@ class Photos:
 
 
 COLUMNS = fields(Photos)
+
+
+def no_patches(n_photos: int) -> dict[str, Array]:
+    empty = {name: getattr(Description(np.empty(0)), name) for name in PATCH_COLUMNS}
+    return {name: np.empty((n_photos, *a.shape), a.dtype) for name, a in empty.items()}

@@ -12,12 +12,14 @@ from eigenlens.sources.entry import Label
 from eigenlens.store.buildings import Building, rows_by_label
 from eigenlens.store.container import Container
 from eigenlens.store.gallery import Gallery
-from eigenlens.store.photos import COLUMNS, Photos
+from eigenlens.store.photos import COLUMNS, PATCH_COLUMNS, STRANGER, Photos, no_patches
 
 
 def gallery_contents(gallery: Gallery) -> tuple[dict[str, Any], dict[str, Array]]:
     """Its share of the header, and its arrays."""
     columns = {column.name: getattr(gallery.photos, column.name) for column in COLUMNS}
+    if not gallery.photos.has_patches:
+        columns = {name: values for name, values in columns.items() if name not in PATCH_COLUMNS}
     text = {name: values.tolist() for name, values in columns.items() if values.dtype == object}
     arrays = {f"photos.{name}": values for name, values in columns.items() if name not in text}
     return {"buildings": list(map(asdict, gallery.buildings)), "photos": text}, arrays
@@ -26,15 +28,21 @@ def gallery_contents(gallery: Gallery) -> tuple[dict[str, Any], dict[str, Array]
 def read_gallery(file: Container, extractor: Extractor) -> Gallery:
     read = _read_format_1 if file.header["format"] == 1 else _read_format_2
     photos, buildings = read(file, extractor.row_shapes())
-    if photos.y.min() < UNLABELLED or len(rows_by_label(buildings)) != len(buildings):
+    if photos.y.min() < STRANGER or len(rows_by_label(buildings)) != len(buildings):
         raise ValueError("its photos and buildings do not agree")
+    if (
+        photos.has_patches
+        and not np.isin(photos.grid.prod(axis=1) - 1, range(photos.patches.shape[1])).all()
+    ):
+        raise ValueError("its patches do not fit their grids")
     return Gallery.ordered(photos, buildings)
 
 
 def _read_format_2(file: Container, shapes: dict[str, Any]) -> tuple[Photos, list[Building]]:
     text = msgspec.convert(file.header["photos"], dict[str, list[str]])
-    n, columns = len(text["digest"]), {}
-    for column in COLUMNS:
+    n = len(text["digest"])
+    columns = {} if "photos.patches" in file else no_patches(n)
+    for column in [each for each in COLUMNS if each.name not in columns]:
         name, dtype, bulky = column.name, column.metadata["dtype"], column.metadata["bulky"]
         if dtype is object:
             columns[name] = np.array(text[name], object).reshape(n)
@@ -58,4 +66,5 @@ def _read_format_1(file: Container, shapes: dict[str, Any]) -> tuple[Photos, lis
         capture_slot=np.array(slots),
         descriptor=file.array("descriptors", (n, length), np.float32),
         parts=parts.reshape(n, *shapes["parts"]),
+        **no_patches(n),
     ), buildings

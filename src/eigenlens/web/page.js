@@ -53,8 +53,9 @@ function show(card, { label, confidence, candidates }, thumbnails) {
   if (label === null) {
     verdict(card, "unknown", "Unknown", "Not enough like anything that this model knows.");
   } else {
-    const percent = confidence > 0.99 ? "Over 99" : Math.round(100 * confidence);
-    verdict(card, confidence < 0.7 ? "unsure" : "named", label, `${percent}% confidence`);
+    const [kind, doubt] = confidence >= 0.9 ? ["sure", ""] : ["unsure", confidence >= 0.5 ? "Probably" : "Perhaps"];
+    verdict(card, kind, label, `${Math.min(99, Math.floor(100 * confidence))}% confidence`);
+    card.querySelector(".doubt").textContent = doubt;
   }
   const table = card.querySelector("table");
   for (const candidate of candidates) {

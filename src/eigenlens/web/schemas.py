@@ -15,6 +15,7 @@ class Answer(BaseModel):
     photo: str
     label: Label | None = Field(description="null for an unknown building")
     confidence: float = Field(description="The chance that the first candidate is right")
+    familiarity: float = Field(description="What a threshold acts on, from -1 to 1")
     candidates: list[Candidate]
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+PATCH_LENGTH = 64
+
 
 class Backbone(NamedTuple):
     repository: str

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.features.dinov2.backbones import Backbone
+from eigenlens.features.dinov2.backbones import PATCH_LENGTH, Backbone
 from eigenlens.features.dinov2.network import network
-from eigenlens.features.extractor import Description, Extractor, Priors
+from eigenlens.features.extractor import PATCH_SCALE, Description, Extractor
 from eigenlens.numerics.arrays import Array, unit_rows
 
 _PATCH = 14
@@ -31,8 +31,7 @@ _REGIONS = (
 class DinoV2Extractor(Extractor):
     backbone: Backbone
     weights: str | None = None  # a folder
-    n_parts = len(_REGIONS) - 1
-    priors = Priors(stranger_level=0.44, lone_level=0.52, temperature=0.04)
+    family = "dinov2"
 
     def __post_init__(self) -> None:
         self.weights = os.path.abspath(self.weights) if self.weights else None
@@ -50,12 +49,25 @@ class DinoV2Extractor(Extractor):
 
     def __call__(self, pixels: Array) -> Description:
         # One photo a run: the 8-bit scales are taken from the whole input, so a batch would leak.
-        masks = _masks(pixels.shape[0] // _PATCH, pixels.shape[1] // _PATCH)
-        halves = network(self.backbone, self.weights).run(
-            None, {"pixels": pixels[None], "masks": masks}
-        )
+        grid = pixels.shape[0] // _PATCH, pixels.shape[1] // _PATCH
+        given = {"pixels": pixels[None], "masks": _masks(*grid)}
+        *halves, found, shares = network(self.backbone, self.weights).run(None, given)
         whole, *parts = np.hstack([unit_rows(half[0]) for half in halves])
-        return Description(whole.copy(), np.array(parts, np.float16))
+        patches = np.zeros((_PATCHES, PATCH_LENGTH), np.int8)
+        attention = np.zeros(_PATCHES, np.float16)
+        patches[: shares.size] = np.rint(PATCH_SCALE * unit_rows(found[0]))
+        attention[: shares.size] = shares.ravel()
+        return Description(
+            whole.copy(), np.array(parts, np.float16), patches, attention, np.array(grid)
+        )
+
+    def row_shapes(self) -> dict[str, tuple[int, ...]]:
+        return super().row_shapes() | {
+            "parts": (len(_REGIONS) - 1, self.length),
+            "patches": (_PATCHES, PATCH_LENGTH),
+            "attention": (_PATCHES,),
+            "grid": (2,),
+        }
 
     def settings(self) -> dict[str, Any]:
         source = {"weights": self.backbone.repository, "revision": self.backbone.revision}

@@ -4,6 +4,8 @@ Inputs: ``pixels``, uint8 (1, height, width, 3) with sides that are multiples of
 ``masks``, (regions, 1 + patches), 0 for the tokens of a region and very negative elsewhere.
 Outputs, a row for each region: ``token``, the class token when the last layer looks at that
 region only; and ``pooled``, that layer's values, averaged with the root of its attention.
+And a row for each patch: ``patches``, its values along their strongest directions; and
+``attention``, the share of the class token's attention that it gets.
 """
 
 from collections.abc import Mapping
@@ -12,8 +14,9 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from eigenlens.features.dinov2.backbones import Backbone
+from eigenlens.features.dinov2.backbones import PATCH_LENGTH, Backbone
 from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.eigenproblem import fixed_signs
 
 _PATCH, _TRAINED_GRID = 14, 37
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
@@ -34,14 +37,15 @@ def build_graph(backbone: Backbone, weights: Mapping[str, Array]) -> bytes:
             )
         else:  # only the class token's output is used, so the patches skip this layer
             x = graph.tokens(x, 0, 1)
-            seen, pooled = graph.attend_to_regions(graph.tokens(query, 0, 1), key, value)
+            seen, pooled, attention = graph.attend_to_regions(graph.tokens(query, 0, 1), key, value)
+            patches = graph.compact_patches(value, at)
         x = graph.residual(x, seen, at + "attention.output.dense", at + "layer_scale1")
         hidden = graph.normed_dense(x, at + "norm2", *graph.layer(at + "mlp.fc1"))
         x = graph.residual(
             x, graph.op("Gelu", hidden, domain=_FUSED), at + "mlp.fc2", at + "layer_scale2"
         )
     token = graph.op("LayerNormalization", x, *graph.layer("layernorm"), epsilon=1e-6)
-    return graph.serialised(token=token, pooled=pooled)
+    return graph.serialised(token=token, pooled=pooled, patches=patches, attention=attention)
 
 
 class _Graph:
@@ -117,7 +121,7 @@ class _Graph:
         joined = self.normed_dense(x, at + "norm1", weight, bias)
         return self.op("Split", joined, outputs=3, axis=2, num_outputs=3)
 
-    def attend_to_regions(self, query: str, key: str, value: str) -> tuple[str, str]:
+    def attend_to_regions(self, query: str, key: str, value: str) -> tuple[str, str, str]:
         op, depth = self.op, self.width // self.heads
 
         def split(x: str, order: list[int]) -> str:
@@ -130,9 +134,15 @@ class _Graph:
         logits = op("Add", op("Mul", logits, depth**-0.5), "masks")  # (heads, regions, tokens)
         values = split(value, [1, 0, 2])
         seen = op("MatMul", op("Softmax", logits), values)
-        softened = op("Sqrt", op("Softmax", self.tokens(logits, 1, axis=2)))
-        pooled = op("LpNormalization", op("MatMul", softened, self.tokens(values, 1)))
-        return join(seen), join(pooled)
+        shares = op("Softmax", self.tokens(logits, 1, axis=2))
+        pooled = op("LpNormalization", op("MatMul", op("Sqrt", shares), self.tokens(values, 1)))
+        return join(seen), join(pooled), op("ReduceMean", self.tokens(shares, 0, 1), [0])
+
+    def compact_patches(self, value: str, at: str) -> str:
+        """The directions come from the weights; learnt from photos, each add would move them."""
+        weight = self.layer(at + "attention.attention.value")[0].astype(float)
+        directions = fixed_signs(np.linalg.svd(weight)[0].T[:PATCH_LENGTH])
+        return self.op("MatMul", self.tokens(value, 1), directions.T)
 
     def serialised(self, **outputs: str) -> bytes:
         self.nodes += [helper.make_node("Identity", [x], [name]) for name, x in outputs.items()]
@@ -141,9 +151,7 @@ class _Graph:
             describe("pixels", TensorProto.UINT8, [1, "height", "width", 3]),
             describe("masks", TensorProto.FLOAT, ["regions", "tokens"]),
         ]
-        results = [
-            describe(name, TensorProto.FLOAT, [1, "regions", self.width]) for name in outputs
-        ]
+        results = [describe(name, TensorProto.FLOAT, None) for name in outputs]
         graph = helper.make_graph(self.nodes, "dinov2", inputs, results, self.constants)
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()

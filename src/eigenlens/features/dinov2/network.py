@@ -11,7 +11,7 @@ from eigenlens.features.dinov2.backbones import Backbone
 from eigenlens.features.dinov2.weights import check_folder, read_weights
 from eigenlens.files import cache_folder, read_sealed, write_sealed
 
-_GRAPH_VERSION = 2  # raise it whenever graph.py changes
+_GRAPH_VERSION = 3  # raise it whenever graph.py changes
 _loading = threading.Lock()
 
 

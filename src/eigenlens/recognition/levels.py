@@ -1,0 +1,64 @@
+"""How alike a model's own photos are, which sets the scale for judging a new one.
+
+Strangers' faces are more alike than one building in two kinds of weather, so no fixed level
+serves. Nothing here depends on the learnt space, which would flatter the photos that it has seen.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from eigenlens.numerics.arrays import Array, spread_sample, squared_lengths
+from eigenlens.recognition.patches import match_patches
+from eigenlens.recognition.space import Space
+from eigenlens.store.photos import Photos
+
+_SAMPLE = 100
+
+
+@dataclass(frozen=True)
+class Level:
+    cosine: float
+    coverage: float
+    consistency: Annotated[float, Meta(ge=0)]
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Either is None where the model has no such pair of photos."""
+
+    own: Level | None  # four photos in five are this like an independent one of their building
+    other: Level | None  # one in five is this like a photo of another building
+    photos_each: Annotated[float, Meta(ge=1)]  # independent photos of the median building
+
+
+def independent_photos(y: Array, groups: Array) -> Array:
+    """How many groups each building has."""
+    return np.bincount(np.unique([y[y >= 0], groups[y >= 0]], axis=1)[0])
+
+
+def measure_levels(photos: Photos, groups: Array, space: Space) -> Levels:
+    y, X = photos.y, space.prepared(photos.descriptor)
+    sample = spread_sample(np.flatnonzero(y >= 0), _SAMPLE)
+    lengths = np.sqrt(squared_lengths(X)).clip(1e-12)
+    cosines = X[sample] @ X.T / lengths / lengths[sample, None]
+
+    def level(allowed: Array, quantile: float) -> Level | None:
+        values = []
+        for row, to_all, choice in zip(sample, cosines, allowed, strict=True):
+            if len(rows := np.flatnonzero(choice)):
+                nearest = rows[np.argpartition(-to_all[rows], min(1, len(rows) - 1))[:2]]
+                values.append([to_all[nearest].max(), 0, 0])
+                if photos.has_patches:
+                    match = match_patches(photos.description(row), photos, nearest)
+                    values[-1][1:] = match.coverage.max(), match.consistency.max()
+        return Level(*np.quantile(values, quantile, axis=0).tolist()) if values else None
+
+    same = y[sample, None] == y
+    return Levels(
+        own=level(same & (groups[sample, None] != groups), 0.2),
+        other=level(~same & (y >= 0), 0.8),
+        photos_each=float(np.median(independent_photos(y, groups))),
+    )

@@ -1,0 +1,54 @@
+"""Matching the patches of one photo with those of others."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenlens.features.extractor import PATCH_SCALE, Description
+from eigenlens.numerics.arrays import Array
+from eigenlens.store.photos import Photos
+
+_TILE = 12  # rows a product, which is few enough that BLAS wakes no thread
+
+
+class PatchMatch(NamedTuple):
+    """Sums of squared cosines, from 0 to 1, in which a patch counts by the attention it gets."""
+
+    coverage: Array  # of every patch with its nearest in the other photo
+    mutual: Array  # of those that are also their nearest's nearest
+    consistency: Array  # of those, by the share of their neighbours that moved the same way
+
+
+def match_patches(query: Description, photos: Photos, rows: Array) -> PatchMatch:
+    """One value of each kind for each of ``rows``, whose patches alone are read."""
+    height, width = query.grid
+    n = height * width
+    tiles = query.patches[: -(-n // _TILE) * _TILE].reshape(-1, _TILE, query.patches.shape[1])
+    ours = tiles * np.float32(PATCH_SCALE**-2)
+    nearest, (best, rival) = np.empty((len(rows), n), int), np.empty((2, len(rows), n), np.float32)
+    for place, row in enumerate(rows):
+        theirs = photos.patches[row].T.astype(np.float32, order="C")
+        similarity = (ours @ theirs).reshape(-1, theirs.shape[1])[:n]
+        nearest[place] = found = similarity.argmax(axis=1)
+        best[place], rival[place] = similarity[np.arange(n), found], similarity.max(axis=0)[found]
+
+    grids = photos.grid[rows].T[..., None].clip(1)
+    here, neighbours = _layout(height, width)
+    moves = np.divmod(nearest, grids[1]) - here[:, None] * grids / query.grid[:, None, None]
+    moves = np.append(moves, np.full((2, len(rows), 1), np.inf), axis=2).astype(np.float32)
+    agreeing = (np.abs(moves[..., neighbours] - moves[:, :, None, :n]) <= 1.01).all(axis=0)
+
+    weights = np.sqrt(query.attention[:n], dtype=np.float32)
+    votes = best.clip(0, 1) ** 2 * (weights / weights.sum())
+    mutual = votes * (best >= rival)
+    return PatchMatch(votes.sum(1), mutual.sum(1), (mutual * agreeing.mean(axis=1)).sum(1))
+
+
+@cache
+def _layout(height: int, width: int) -> tuple[Array, Array]:
+    """Each patch's row and column; and its eight neighbours, with -1 past the edge."""
+    padded = np.pad(np.arange(height * width).reshape(height, width), 1, constant_values=-1)
+    shifts = [(y, x) for y in range(3) for x in range(3) if (y, x) != (1, 1)]
+    neighbours = [padded[y : y + height, x : x + width].ravel() for y, x in shifts]
+    return np.indices((height, width)).reshape(2, -1), np.array(neighbours)
