@@ -1,16 +1,11 @@
-"""Measure every table in docs/accuracy.md."""
+"""Measure the tables in docs/accuracy.md, and the README's figures that come from them."""
 
-import os
-import tempfile
-
+import altered
 import buildings
 import matrices
-from common import arguments, publish, wanted
+import refusals
+from common import run_parts
 
 if __name__ == "__main__":
-    options = arguments(__doc__)
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["EIGENLENS_CACHE"] = scratch
-        for part in (*buildings.PARTS, *matrices.PARTS):
-            if wanted(part.__name__, options.only):
-                publish("accuracy.md", part.__name__, part(options.data), options.write)
+    parts = [*buildings.PARTS, *refusals.PARTS, *altered.PARTS, *matrices.PARTS]
+    run_parts("accuracy.md", parts, __doc__)

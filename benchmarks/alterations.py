@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+_FRAME = 960, 720
+
 
 def warped(pixels, scale=1.0, degrees=0.0, shift=(0, 0)):
     """What falls outside the photo is filled with its mirror image."""
@@ -49,6 +51,36 @@ def bad_weather(pixels):
     dull = lit((pixels + grey) / 2, np.array([0.62, 0.66, 0.74]), haze=0.25)
     Image.fromarray(cv2.GaussianBlur(dull, (0, 0), 0.7)).save(file := io.BytesIO(), "JPEG")
     return np.asarray(Image.open(file))
+
+
+def pasted(pixels, ground, blur, random):
+    """At a third of the width of a 960 x 720 frame. Returns its place too, in shares."""
+    frame = cv2.resize(ground, _FRAME, interpolation=cv2.INTER_CUBIC)
+    frame = cv2.GaussianBlur(frame, (0, 0), blur) if blur else frame
+    width = _FRAME[0] // 3
+    height = round(width * pixels.shape[0] / pixels.shape[1])
+    left, top = random.integers(0, np.subtract(_FRAME, (width, height)) + 1)
+    small = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+    frame[top : top + height, left : left + width] = small
+    return frame, np.divide((left, top, left + width, top + height), _FRAME * 2)
+
+
+def between_bars(pixels, grey, axis):
+    """Bars on two opposite sides, each half as thick as the photo."""
+    margins = [(0, 0)] * 3
+    margins[axis] = (pixels.shape[axis] // 2,) * 2
+    return np.pad(pixels, margins, constant_values=grey)
+
+
+def twelve_megapixels(photos, folder):
+    """Large files: real photos scaled up, with grain to give them a phone's size."""
+    grain = np.random.default_rng(0).normal(0, 5, (3000, 4000, 1)).round().astype(np.int8)
+    grain, paths = grain.repeat(3, axis=2), [folder / f"{n}.jpg" for n in range(len(photos))]
+    for photo, path in zip(photos, paths, strict=True):
+        large = cv2.resize(cv2.imread(str(photo)), (4000, 3000), interpolation=cv2.INTER_CUBIC)
+        grainy = cv2.add(large, grain, dtype=cv2.CV_8U)
+        cv2.imwrite(str(path), grainy, [cv2.IMWRITE_JPEG_QUALITY, 90])
+    return paths
 
 
 ALTERATIONS = {

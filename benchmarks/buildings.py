@@ -1,233 +1,139 @@
-"""Recognition on real buildings, beside the usual recipe: transformers and scikit-learn."""
+"""Errors on real buildings, beside the usual recipe: transformers and scikit-learn."""
 
-from functools import cache
+from functools import partial
 
 import numpy as np
-from alterations import ALTERATIONS, bad_weather, burst
-from common import manifest, table
-from sklearn.linear_model import LogisticRegression
+from building_tasks import Draw, ask, fit, only, percent, tasks, wrong
+from common import Headlined, processor, table
+from peer_cache import cached_tokens
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
-from eigenlens import DinoV2, Recognizer
-from eigenlens.features.describe import Runner
+from eigenlens import DinoV2
 from eigenlens.sources.photo import read_photo
 
-DRAWS = range(1, 6)
-# Nothing is timed here, so each photo is described once, into a cache that is thrown away.
-RUNNER = Runner(cache=True)
+_DEFAULT, _USUAL = "**eigenlens, default**", "transformers, logistic regression"
+_UNLABELLED = "the same with unlabelled"
+_HEADLINES = {
+    "campus": "20 campus buildings, from 616 photos",
+    "campus, five-shot": "The same from five photos a building",
+    _UNLABELLED: "The same, with 516 unlabelled photos",
+    "monuments": "49 monuments in tiny web photos, from 489 photos",
+    "monuments, five-shot": "The same from five photos a monument",
+}
 
 
-def tasks(data):
-    """For each task, its draws: training photos and labels, test photos and labels, unlabelled."""
-    campus, poznan = data / "buildings/campus", data / "buildings/poznan"
-    test = manifest(campus / "test.csv")
-    shots = [manifest(campus / f"five-shot-{n}.csv") for n in DRAWS]
-    spare = [manifest(campus / f"five-shot-{n}-unlabelled.csv")[0] for n in DRAWS]
-    return {
-        "campus": [(manifest(campus / "train.csv"), test, None)],
-        "campus, five-shot": [(shot, test, None) for shot in shots],
-        "the same with unlabelled": [
-            (shot, test, more) for shot, more in zip(shots, spare, strict=True)
-        ],
-        "poznan, five-shot": [
-            (
-                manifest(poznan / f"five-shot-{n}.csv"),
-                manifest(poznan / f"five-shot-{n}-test.csv"),
-                None,
-            )
-            for n in DRAWS
-        ],
-    }
+def our_error(draw, features="dinov2", method="auto"):
+    model = fit(draw.taught, draw.unlabelled, features, method)
+    return wrong(ask(model, draw.test[0]), draw.test[1])
 
 
-def fit(train, unlabelled=None, features="dinov2", method="auto"):
-    return Recognizer(features, method).fit(*train, unlabelled=unlabelled, runner=RUNNER)
-
-
-def wrong(model, test):
-    found = model.identify(test[0], 1, runner=RUNNER)
-    return np.mean(
-        [a.candidates[0].label != label for a, label in zip(found, test[1], strict=True)]
+def peer_error(draw, classifier, features="dinov2"):
+    names, y = np.unique(draw.taught[1], return_inverse=True)
+    spare = (
+        draw.unlabelled if isinstance(classifier, SelfTrainingClassifier | LabelSpreading) else []
     )
+    classifier.fit(cached_tokens([*draw.taught[0], *spare], features), [*y, *[-1] * len(spare)])
+    return np.mean(names[classifier.predict(cached_tokens(draw.test[0], features))] != draw.test[1])
 
 
-def named(model, photos):
-    return np.mean(
-        [answer.label is not None for answer in model.identify(photos, 1, runner=RUNNER)]
-    )
+def mean_errors(error, chosen):
+    return {task: np.mean([error(draw) for draw in draws]) for task, draws in chosen.items()}
 
 
-def only(collection, labels):
-    pairs = [pair for pair in zip(*collection, strict=True) if pair[1] in labels]
-    return [photo for photo, _ in pairs], [label for _, label in pairs]
-
-
-def percent(shares):
-    return f"{100 * np.mean(list(shares)):.1f}"
-
-
-def pixels_of(photo):
-    return read_photo(photo, lambda *size: size)[0]
+def errors_table(errors, columns):
+    rows = [
+        [title, *(percent(found[task]) if task in found else "" for task in columns)]
+        for title, found in errors.items()
+    ]
+    return table(["Error, %", *columns], rows)
 
 
 def recognition(data):
-    from usual_recipe import class_tokens
+    from usual_recipe import classifier
 
-    token = cache(lambda photo: class_tokens([photo])[0])
-
-    def usual(classifier):
-        def error(train, test, _):
-            classifier.fit(list(map(token, train[0])), train[1])
-            return 1 - classifier.score(list(map(token, test[0])), test[1])
-
-        return error
-
-    def ours(features, method):
-        def error(train, test, spare):
-            usable = spare if method in ("auto", "sda") else None
-            return wrong(fit(train, usable, features, method), test)
-
-        return error
-
-    recipes = {
-        "**eigenlens, default**": ours("dinov2", "auto"),
-        "DINOv2, `--method none`": ours("dinov2", "none"),
-        "transformers, nearest neighbour": usual(KNeighborsClassifier(1)),
-        "transformers, logistic regression": usual(LogisticRegression(C=100, max_iter=2000)),
-        "`--features gist`": ours("gist", "auto"),
-    } | {
-        f"gist, `--method {m}`": ours("gist", m)
-        for m in ("none", "pca", "lda", "lpp", "slpp", "sda")
-    }
     every = tasks(data)
+    with_unlabelled = {_UNLABELLED: every[_UNLABELLED]}
+    large_photos = {task: draws for task, draws in every.items() if "monuments" not in task}
+    semi_supervised = {
+        "transformers, self-training": SelfTrainingClassifier(classifier()),
+        "transformers, label spreading, RBF": LabelSpreading("rbf"),
+        "transformers, label spreading, neighbours": LabelSpreading("knn"),
+    }
+    recipes = {
+        _DEFAULT: (our_error, every),
+        "DINOv2, `--method none`": (partial(our_error, method="none"), every),
+        "transformers, nearest neighbour": (
+            partial(peer_error, classifier=KNeighborsClassifier(1)),
+            every,
+        ),
+        _USUAL: (partial(peer_error, classifier=classifier()), every),
+        **{
+            title: (partial(peer_error, classifier=each), with_unlabelled)
+            for title, each in semi_supervised.items()
+        },
+        "`--features gist`": (partial(our_error, features="gist"), every),
+        **{
+            f"gist, `--method {each}`": (
+                partial(our_error, features="gist", method=each),
+                large_photos,
+            )
+            for each in ("none", "pca", "lda", "lpp", "slpp", "sda")
+        },
+    }
+    errors = {title: mean_errors(*recipe) for title, recipe in recipes.items()}
+    usual = errors[_USUAL] | {
+        _UNLABELLED: min(errors[each][_UNLABELLED] for each in semi_supervised)
+    }
     rows = [
-        [title, *(percent(error(*draw) for draw in draws) for draws in every.values())]
-        for title, error in recipes.items()
+        [title, f"{errors[_DEFAULT][task]:.1%}", f"{usual[task]:.1%}"]
+        for task, title in _HEADLINES.items()
     ]
-    return table(["Error, %", *every], rows)
+    return Headlined(
+        f"{errors_table(errors, every)}\n\nOn {processor()}.",
+        table(["Error", "eigenlens", "The usual way"], rows),
+    )
 
 
-def unknown(data):
-    every, strangers = tasks(data), sorted((data / "buildings/strangers").glob("*.jpg"))
-    rows = []
+def base(data):
+    from usual_recipe import classifier
 
-    def report(title, trials):
-        results = [(named(model, own), 1 - named(model, others)) for model, own, others in trials]
-        rows.append(
-            [
-                title,
-                *(
-                    f"{percent(column)} ({100 * min(column):.0f})"
-                    for column in zip(*results, strict=True)
-                ),
-            ]
-        )
-
-    for title, draws in every.items():
-        report(
-            f"{title}; another city", [(fit(a, spare), b[0], strangers) for a, b, spare in draws]
-        )
-    for title in ("campus", "campus, five-shot"):
-        trials = []
-        for seed in range(10):
-            train, test, _ = every[title][seed % len(every[title])]
-            labels = np.random.default_rng(seed).permutation(sorted(set(train[1])))
-            gone, kept = set(labels[:5]), set(labels[5:])
-            whole = every["campus"][0][0]
-            trials.append(
-                (
-                    fit(only(train, kept)),
-                    only(test, kept)[0],
-                    only(whole, gone)[0] + only(test, gone)[0],
-                )
-            )
-        report(f"{title}; five buildings next door, 10 draws", trials)
-
-    trials, random = [], np.random.default_rng(0)
-    for train, test, _ in every["poznan, five-shot"]:
-        first = dict(zip(train[1], train[0], strict=True))
-        shots = [shot for photo in first.values() for shot in burst(pixels_of(photo), 5, random)]
-        trials.append((fit((shots, np.repeat(list(first), 5))), test[0], strangers))
-    report("poznan, one photo each as a synthetic burst of five; another city", trials)
-    dull = [bad_weather(pixels_of(photo)) for photo in every["campus"][0][1][0]]
-    for title in ("campus", "campus, five-shot"):
-        report(
-            f"{title}, tested in synthetic haze; another city",
-            [(fit(a), dull, strangers) for a, _, _ in every[title]],
-        )
-    for title in ("campus", "poznan, five-shot"):
-        report(
-            f"gist, {title}; another city",
-            [(fit(a, None, "gist"), b[0], strangers) for a, b, _ in every[title]],
-        )
-    return table(["Model; strangers", "Own photos kept, %", "Strangers rejected, %"], rows)
-
-
-def calibration(data):
-    rows = []
-    for features in ("dinov2", "gist"):
-        for title, draws in tasks(data).items():
-            pairs = [
-                (answer.confidence, answer.candidates[0].label == label)
-                for train, test, spare in draws
-                for answer, label in zip(
-                    fit(train, spare, features).identify(test[0], runner=RUNNER),
-                    test[1],
-                    strict=True,
-                )
-            ]
-            confidence, right = np.array(pairs).T
-            bins = np.minimum(10 * confidence, 9).astype(int)
-            gap = np.abs(np.bincount(bins, confidence - right)).sum() / len(bins)
-            rows.append(
-                [f"{features}, {title}", percent(confidence), percent(right), f"{100 * gap:.1f}"]
-            )
-    return table(["Model", "Mean confidence, %", "Right, %", "Calibration error, points"], rows)
+    chosen = {task: draws for task, draws in tasks(data).items() if task.endswith("five-shot")}
+    recipes = {
+        "`--features dinov2-base`": our_error,
+        f"{_USUAL}, base": partial(peer_error, classifier=classifier()),
+    }
+    errors = {
+        title: mean_errors(partial(error, features="dinov2-base"), chosen)
+        for title, error in recipes.items()
+    }
+    return errors_table(errors, chosen)
 
 
 def few(data):
-    every, rows = tasks(data), []
-    for title in ("campus", "campus, five-shot", "poznan, five-shot"):
-        cells = []
-        for size in (2, 3, 5):
-            errors = []
-            for seed in range(20):
-                train, test, _ = every[title][seed % len(every[title])]
-                labels = set(
-                    np.random.default_rng(seed).choice(sorted(set(train[1])), size, replace=False)
-                )
-                errors.append(
-                    [
-                        wrong(fit(only(train, labels), method=m), only(test, labels))
-                        for m in ("auto", "none")
-                    ]
-                )
-            cells.append("{:.2f} / {:.2f}".format(*100 * np.mean(errors, axis=0)))
-        rows.append([title, *cells])
-    return table(
-        ["Error, %: default / no projection", "2 buildings", "3 buildings", "5 buildings"], rows
-    )
+    every, sizes = tasks(data), (2, 3, 5)
 
+    def cell(draws, size):
+        errors = []
+        for seed in range(10):
+            taught, test, _ = draws[seed % len(draws)]
+            labels = np.random.default_rng(seed).choice(sorted(set(taught[1])), size, replace=False)
+            draw = Draw(only(taught, set(labels)), only(test, set(labels)))
+            errors.append([our_error(draw, method=method) for method in ("auto", "none")])
+        return "{:.2f} / {:.2f}".format(*100 * np.mean(errors, axis=0))
 
-def robustness(data):
-    [(train, (photos, labels), _)] = tasks(data)["campus"]
-    models = [fit(train, None, "gist", "lda"), fit(train, None, "gist"), fit(train)]
-    pictures, rows = list(map(pixels_of, photos)), []
-    for title, alter in ALTERATIONS.items():
-        random = np.random.default_rng(0)
-        altered = [alter(picture, random) for picture in pictures]
-        errors = [percent([wrong(model, (altered, labels))]) for model in models]
-        rows.append([title, *errors, percent([1 - named(models[-1], altered)])])
-    return table(
-        ["Alteration", "Gist, LDA", "Gist, auto", "DINOv2", "DINOv2: called unknown"], rows
-    )
+    rows = [
+        [task, *(cell(every[task], size) for size in sizes)]
+        for task in ("campus", "campus, five-shot", "poznan, five-shot")
+    ]
+    return table(["Error, %: default / no projection", *(f"{n} buildings" for n in sizes)], rows)
 
 
 def agreement(data):
     import torch
     from usual_recipe import network, normalised
 
-    photos = sorted((data / "buildings").rglob("*.jp*g"))[::10]
+    photos = sorted((data / "buildings").rglob("*.jp*g"))[::20]
     features, cosines = DinoV2(), []
     for photo in photos:
         pixels = read_photo(photo, features.extractor().fit_size)[0]
@@ -240,4 +146,4 @@ def agreement(data):
     )
 
 
-PARTS = [recognition, unknown, calibration, few, robustness, agreement]
+PARTS = [recognition, base, few, agreement]

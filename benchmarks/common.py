@@ -2,13 +2,23 @@
 
 import argparse
 import csv
-import os
 import platform
 import re
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
+
+from eigenlens.features.describe import cores
 
 DOCS = Path(__file__).parent.parent / "docs"
+
+
+class Headlined(NamedTuple):
+    """A result for a docs page, and the few figures of it that the README shows."""
+
+    text: str
+    headline: str
 
 
 def arguments(description: str) -> argparse.Namespace:
@@ -47,15 +57,35 @@ def publish(page: str, name: str, text: str, write: bool) -> None:
         path.write_text(new, "utf-8")
 
 
+def run_parts(page: str, parts: list[Callable], description: str) -> None:
+    """Run the parts that the command line asks for. A part's name is its marker."""
+    options = arguments(description)
+    for part in parts:
+        if wanted(name := part.__name__, options.only):
+            result = part(options.data)
+            if isinstance(result, Headlined):
+                publish(page, name, result.text, options.write)
+                publish(
+                    "../README.md", f"{Path(page).stem}: {name}", result.headline, options.write
+                )
+            else:
+                publish(page, name, result, options.write)
+
+
+def processor() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    facts = cpuinfo.read_text() if cpuinfo.exists() else ""
+    named = re.search(r"model name\s*: (.*)", facts)
+    vnni = f" {'with' if 'vnni' in facts else 'without'} VNNI" if named else ""
+    return f"{named[1] if named else platform.processor()}{vnni}, {cores()} cores"
+
+
 def machine(*packages: str) -> str:
     from threadpoolctl import threadpool_info
 
-    cpuinfo = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     kernels = {pool.get("architecture") for pool in threadpool_info()} - {None}
-    processor = named[1] if named else platform.processor()
     return (
-        f"{processor}, {os.cpu_count()} cores, {platform.system()}, "
+        f"{processor()}, {platform.system()}, "
         f"OpenBLAS with {'/'.join(sorted(kernels))} kernels, Python {platform.python_version()}, "
         + ", ".join(f"{name} {version(name)}" for name in packages)
         + "."

@@ -33,7 +33,8 @@ def client(port, cases, deadline):
 def measure(campus, path):
     model, photos = Recognizer().fit(campus / "train.csv"), manifest(campus / "test.csv")[0]
     model.save(path)
-    cases = [(Path(answer.photo).read_bytes(), answer.label) for answer in model.identify(photos)]
+    answers = zip(photos, model.identify(photos), strict=True)
+    cases = [(photo.read_bytes(), answer.label) for photo, answer in answers]
     words = [*EIGENLENS, "serve", path, "--port", "0"]
     with (
         subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server,

@@ -6,12 +6,15 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 EIGENLENS = sys.executable, "-m", "eigenlens"
+SIDE_BY_SIDE = "Ours", "Peer's", "Ratio", "Peak MB, ours / peer's"
 
 
 class Measured(NamedTuple):
@@ -30,7 +33,7 @@ def timed(work: Callable[[], Any], budget: float = 2.0) -> tuple[float, Any]:
     """The median of two or more runs after a first one, or the first alone if it is long."""
     first, result = once(work)
     times: list[float] = []
-    while first < 5 and (len(times) < 2 or (sum(times) < budget and len(times) < 200)):
+    while first < 2 and (len(times) < 2 or (sum(times) < budget and len(times) < 200)):
         times.append(once(work)[0])
     return statistics.median(times or [first]), result
 
@@ -38,6 +41,26 @@ def timed(work: Callable[[], Any], budget: float = 2.0) -> tuple[float, Any]:
 def isolated(prepare: Callable[..., Callable[[], Any]], *arguments: Any) -> Measured:
     """Time what ``prepare`` returns. The memory includes the data and the imports."""
     return in_fresh_process(_measure, prepare, arguments)
+
+
+def isolated_on_best_threads(
+    prepare: Callable[..., Callable[[], Any]], *arguments: Any
+) -> Measured:
+    """As ``isolated``, with the better of one BLAS thread and all."""
+    return in_fresh_process(_measure_on_best_threads, prepare, arguments)
+
+
+def fastest(tried: Iterable[Measured]) -> Measured:
+    return min(tried, key=lambda each: each.seconds)
+
+
+def side_by_side(ours: Measured, peer: Measured, count: int = 1) -> list[str]:
+    """The cells under ``SIDE_BY_SIDE``, with the times for one of ``count`` items."""
+    return [
+        *(duration(side.seconds / count) for side in (ours, peer)),
+        f"{peer.seconds / ours.seconds:.2f}x",
+        f"{ours.megabytes:.0f} / {peer.megabytes:.0f}",
+    ]
 
 
 def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -79,3 +102,14 @@ def duration(seconds: float) -> str:
 def _measure(prepare: Callable[..., Callable[[], Any]], arguments: tuple) -> Measured:
     seconds, result = timed(prepare(*arguments))
     return Measured(seconds, peak_megabytes(), result)
+
+
+def _measure_on_best_threads(
+    prepare: Callable[..., Callable[[], Any]], arguments: tuple
+) -> Measured:
+    work, tried = prepare(*arguments), []
+    for threads in (None, 1):
+        with threadpool_limits(threads, "blas"):
+            seconds, result = timed(work, 0.3)
+        tried.append(Measured(seconds, peak_megabytes(), result))
+    return fastest(tried)

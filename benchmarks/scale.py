@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from common import arguments, machine, manifest, publish, table, wanted
+from common import machine, manifest, run_parts, table
 from measuring import EIGENLENS, command, duration, in_fresh_process, once, peak_megabytes, timed
 from workloads import synthetic
 
@@ -66,12 +66,13 @@ def large_model(n, buildings, path):
 
 def search(path, photo):
     from eigenlens.features.describe import Described, Subject
+    from eigenlens.features.extractor import Look
     from eigenlens.recognition.persistence import load_model
 
     opening, model = once(load_model, path)
     opening += once(lambda: model.index)[0]
     describing, description = timed(lambda: Subject(model.features, photo).describe(), 1)
-    searching, _ = timed(lambda: model.answer(Described(description)), 1)
+    searching, _ = timed(lambda: model.look(Described(description), Look()), 1)
     return [*map(duration, (opening, searching, describing)), f"{peak_megabytes():.0f}"]
 
 
@@ -158,8 +159,5 @@ def photos(data):
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__)
-    for part in (commands, models, methods, photos):
-        if wanted(part.__name__, options.only):
-            publish("speed.md", part.__name__, part(options.data), options.write)
+    run_parts("speed.md", [commands, models, methods, photos], __doc__)
     print(machine("numpy", "scipy"))

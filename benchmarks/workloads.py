@@ -1,4 +1,4 @@
-"""The timed work. Each function prepares its input, and returns the part to be timed."""
+"""The methods' timed work. Each function prepares its input, and returns the part to time."""
 
 from pathlib import Path
 
@@ -7,18 +7,27 @@ import peers
 
 import eigenlens
 
-FURTHER_ROWS = 1000
+FURTHER_ROWS, GRAPH_ROWS, CODED_ROWS = 1000, 10_000, 600
+# The fewer the rows, the further apart the classes: each shape can be learnt, but not perfectly.
+SEPARATIONS = {(200, 1024): 0.45, (1600, 544): 0.25, (400, 2048): 0.25, (20_000, 544): 0.2}
 
 
-def synthetic(n: int, d: int, classes: int = 40) -> tuple[np.ndarray, np.ndarray]:
+def synthetic(
+    n: int, d: int, classes: int = 40, separation: float = 0.2
+) -> tuple[np.ndarray, np.ndarray]:
     """Class means, fifty shared factors of falling strength, and noise."""
     random, y = np.random.default_rng(0), np.arange(n) % classes
     factors = random.normal(size=(50, d)) * np.geomspace(0.6, 0.05, 50)[:, None]
-    X, means = random.normal(size=(n, d)), 0.2 * random.normal(size=(classes, d))
+    X, means = random.normal(size=(n, d)), separation * random.normal(size=(classes, d))
     for start in range(0, n, 2000):
         rows = slice(start, start + 2000)
         X[rows] += random.normal(size=(len(X[rows]), 50)) @ factors + means[y[rows]]
     return X, y
+
+
+def learnable(n: int, d: int) -> tuple[np.ndarray, np.ndarray]:
+    """``n`` rows to fit, then further ones to test on."""
+    return synthetic(n + FURTHER_ROWS, d, separation=SEPARATIONS[n, d])
 
 
 def faces(data: Path, n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -32,7 +41,7 @@ def faces(data: Path, n: int) -> tuple[np.ndarray, np.ndarray]:
 def lda(n, d, solver, shrinkage):
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-    X, y = (whole[:n] for whole in synthetic(n + FURTHER_ROWS, d))
+    X, y = (whole[:n] for whole in learnable(n, d))
     if solver is None:
         return lambda: eigenlens.LDA(shrinkage=shrinkage).fit(X, y)
     shrinkage = None if solver == "svd" else shrinkage
@@ -43,7 +52,7 @@ def lda_error(fitted, n, d):
     """The share of further rows that are not nearest to their class's mean."""
     from sklearn.neighbors import NearestCentroid
 
-    X, y = synthetic(n + FURTHER_ROWS, d)
+    X, y = learnable(n, d)
     if isinstance(fitted, eigenlens.LDA):
         X = fitted.transform(X)
         fitted = NearestCentroid().fit(X[:n], y[:n])
@@ -60,7 +69,7 @@ def pca(n, d, ours):
 def graph_method(name, ours):
     from eigenlens.subspace.catalogue import build_method
 
-    X, y = synthetic(20_000, 544)
+    X, y = synthetic(GRAPH_ROWS, 544)
     y[len(y) // 4 :] = -1
     if ours:
         method = build_method(name, {"n_components": 39, "shrinkage": 0.5})
@@ -87,7 +96,7 @@ def l1_codes(data, ours):
     """Returns the summed objective."""
     from eigenlens.numerics import lasso
 
-    X = (faces(data, 1000) if data else synthetic(1000, 1024))[0]
+    X = (faces(data, CODED_ROWS) if data else synthetic(CODED_ROWS, 1024))[0]
     U = X / np.linalg.norm(X, axis=1, keepdims=True)
     penalties = 0.05 * np.abs(U @ U.T - np.eye(len(U))).max(axis=1)
 
@@ -109,40 +118,3 @@ def gist(photos, ours):
     pictures = [read_photo(photo, extractor.fit_size)[0] for photo in photos]
     describe = (lambda picture: extractor(picture).descriptor) if ours else peers.plain_gist
     return lambda: np.vstack([describe(picture) for picture in pictures])
-
-
-def recognise(ours, step, photos, labels, queries):
-    """Times one step with the network loaded; ``identify`` returns the labels."""
-    if ours:
-        model = eigenlens.Recognizer().fit(photos[:: len(photos) // 8], labels[:: len(photos) // 8])
-
-        def train():
-            model.fit(photos, labels)
-
-        def identify():
-            return model.predict(queries)
-    else:
-        from sklearn.linear_model import LogisticRegression
-        from usual_recipe import class_tokens
-
-        class_tokens(photos[:8])
-        model = LogisticRegression(C=100, max_iter=1000)
-
-        def train():
-            model.fit(class_tokens(photos), labels)
-
-        def identify():
-            return model.predict(class_tokens(queries))
-
-    if step == "train":
-        return train
-    train()
-    return identify
-
-
-def save_classifier(path, photos, labels):
-    import joblib
-    from sklearn.linear_model import LogisticRegression
-    from usual_recipe import class_tokens
-
-    joblib.dump(LogisticRegression(C=100, max_iter=1000).fit(class_tokens(photos), labels), path)
