@@ -18,7 +18,8 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from eigenlens import BlendedLDA
-from eigenlens.features.describe import Runner, describe
+from eigenlens.features.describe import Runner, for_each_photo
+from eigenlens.features.extractor import Description, first_look
 from eigenlens.features.registry import build_extractor
 from eigenlens.recognition.calibration import CONSTANTS_FILE, SURE, Calibration, signs
 from eigenlens.recognition.levels import Levels
@@ -31,11 +32,19 @@ from eigenlens.store.photos import no_patches
 # What is assumed of users' photos: two in three show a building of the model.
 SHARES = {"own": 2 / 3, "neighbour": 1 / 3, "far": 1 / 10}
 # A weak descriptor would refuse most of its own photos, so it names them as guesses.
-LEAST_CONFIDENCE = {"dinov2": 0.45, "plain": 0.25}
+LEAST_CONFIDENCE = {"dinov2": 0.5, "plain": 0.25}
 DESCRIPTORS = {"dinov2": ["dinov2"], "plain": ["gist", "pixels"]}
 # The lead depends on the method, and without patches the method may be any.
 NEEDS_PATCHES = "lead", "coverage", "consistency"
+# Odds are drawn towards even, since other sets are judged too surely by fitted ones; and more so
+# for the coarse look, which is only ever reported when it came out high.
+CAUTION, COARSE_CAUTION = 0.9, 0.7
 DRAWS, RIDGE = 4, 3e-5
+
+
+class Looks(NamedTuple):
+    full: Description
+    coarse: Description
 
 
 class Trial(NamedTuple):
@@ -55,26 +64,39 @@ def run_task(job):
     photo_set, described = SETS[name], DESCRIBED[features, name]
     random = np.random.default_rng([draw, n_classes, shots, 1])
     task = draw_task(photo_set, n_classes, shots, with_strangers, random)
-    entries = [(Entry("", str(photo_set.labels[row])), described[row]) for row in task.taught]
-    entries += [(Entry("", stranger=True), described[row]) for row in task.strangers]
+    entries = [(Entry("", str(photo_set.labels[row])), described[row].full) for row in task.taught]
+    entries += [(Entry("", stranger=True), described[row].full) for row in task.strangers]
     gallery = Gallery.empty().with_photos(entries)
     model = train(build_extractor(features), gallery, BlendedLDA(), reviewed=False)
     bare = replace(gallery, photos=replace(gallery.photos, **no_patches(len(gallery.photos))))
+    far = DESCRIBED[features, "far"]
     asked = {
         "own": [(described[row], photo_set.labels[row]) for row in task.own],
         "neighbour": [(described[row], None) for row in task.neighbours],
-        "far": [(photo, None) for photo in random.choice(DESCRIBED[features, "far"], 6)],
+        "far": [(far[row], None) for row in random.choice(len(far), 6)],
     }
     trials = defaultdict(list)
-    for each in [model, replace(model, gallery=bare)][: 1 + gallery.photos.has_patches]:
+    looks = [(model, False), (model, True), (replace(model, gallery=bare), False)]
+    for each, coarse in looks[: 3 if gallery.photos.has_patches else 1]:
         for kind, questions in asked.items():
             for photo, label in questions:
-                evidence = each.examine(photo)
+                [ranking] = each.index.retrieve(photo[coarse].descriptor[None])
+                evidence = each.index.match(photo[coarse], ranking)
                 right = gallery.labels[evidence.ranking.classes[0]] == label
                 weight = SHARES[kind] / len(questions)
                 trial = Trial(name, with_strangers, kind, weight, right, evidence, model.levels)
-                trials[each.calibration_name].append(trial)
+                trials[each.calibration_name(coarse)].append(trial)
     return trials
+
+
+def describe_twice(features, photos):
+    extractor = build_extractor(features)
+    look = first_look(extractor)
+
+    def twice(photo):
+        return Looks(photo.describe(look), photo.describe(look._replace(coarse=True)))
+
+    return list(for_each_photo(twice, extractor, list(map(Entry, photos)), Runner(cache=True)))
 
 
 def gather(family):
@@ -114,9 +136,8 @@ def fit(trials, name):
         return loss, X.T @ (weights * (expit(odds) - y)) + 2 * RIDGE * w
 
     bounds = [(None, None)] + [(0, None)] * len(names)
-    intercept, *w = (
-        minimize(cost, np.zeros(X.shape[1]), jac=True, bounds=bounds).x.round(2).tolist()
-    )
+    fitted = minimize(cost, np.zeros(X.shape[1]), jac=True, bounds=bounds).x
+    intercept, *w = (fitted * (COARSE_CAUTION if "coarse" in name else CAUTION)).round(2).tolist()
     floor = np.quantile([t.evidence.first.familiarity for t in trials if t.right], 0.005)
     return Calibration(
         intercept,
@@ -165,10 +186,7 @@ if __name__ == "__main__":
     for family in [each for each in DESCRIPTORS if wanted(each, options.only)]:
         for features in DESCRIPTORS[family]:
             for name, photos in everything.items():
-                entries, runner = list(map(Entry, photos)), Runner(cache=True)
-                DESCRIBED[features, name] = list(
-                    describe(build_extractor(features), entries, runner)
-                )
+                DESCRIBED[features, name] = describe_twice(features, photos)
         for name, trials in sorted(
             gather(family).items(), key=lambda i: ("one" in i[0], -len(i[0]))
         ):

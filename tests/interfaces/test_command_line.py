@@ -30,6 +30,7 @@ def test_train_then_identify_without_the_photos(photos, street, tmp_path):
         "label",
         "confidence",
         "familiarity",
+        "box",
         "candidates",
     ]
     assert list(json.loads(lines[0])["candidates"][0]) == ["label", "score", "nearest_photo"]

@@ -175,8 +175,8 @@ def test_workers_run_dinov2_with_telemetry_off(weights, cluster, street, tmp_pat
 
 def test_a_worker_that_cannot_see_the_photos_stops_the_run(street):
     class Elsewhere(ThreadPoolExecutor):
-        def submit(self, task, features, photo):
-            return super().submit(task, features, photo.replace("Library", "unmounted"))
+        def submit(self, task, features, photo, look):
+            return super().submit(task, features, photo.replace("Library", "unmounted"), look)
 
     with pytest.raises(SetupError, match="a worker cannot see it"):
         Recognizer("gist").fit(street / "old", runner=Runner(Elsewhere()))

@@ -13,10 +13,13 @@ from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
 from eigenlens import DinoV2, Recognizer
+from eigenlens.features.dinov2.backbones import BACKBONES
+from eigenlens.features.dinov2.graph import build_graph
+from eigenlens.features.dinov2.network import start_session
 from eigenlens.sources.street import render_street
 
 
-def literal_descriptor(W, pixels):
+def literal_descriptor(W, pixels, width=384, heads=6, layers=12):
     def dense(x, name):
         return x @ W[name + ".weight"].reshape(len(W[name + ".bias"]), -1).T + W[name + ".bias"]
 
@@ -31,19 +34,19 @@ def literal_descriptor(W, pixels):
     image = ((pixels / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]).astype("f4")
     patches = image.reshape(rows, 14, columns, 14, 3).transpose(0, 2, 4, 1, 3).reshape(-1, 588)
     places = W["embeddings.position_embeddings"][0]
-    planes = places[1:].T.reshape(384, 37, 37).copy()
+    planes = places[1:].T.reshape(width, 37, 37).copy()
     grid = np.array([cv2.resize(p, (columns, rows), interpolation=cv2.INTER_CUBIC) for p in planes])
-    x = dense(patches, "embeddings.patch_embeddings.projection") + grid.reshape(384, -1).T
+    x = dense(patches, "embeddings.patch_embeddings.projection") + grid.reshape(width, -1).T
     x = np.vstack([W["embeddings.cls_token"][0] + places[0], x])
-    for layer in (f"encoder.layer.{number}." for number in range(12)):
+    for layer in (f"encoder.layer.{number}." for number in range(layers)):
         q, k, v = (
             dense(norm(x, layer + "norm1"), f"{layer}attention.attention.{name}")
-            .reshape(-1, 6, 64)
+            .reshape(-1, heads, 64)
             .swapaxes(0, 1)
             for name in ("query", "key", "value")
         )
         attention = softmax(q @ k.swapaxes(1, 2) / 8, axis=-1)
-        seen = (attention @ v).swapaxes(0, 1).reshape(-1, 384)
+        seen = (attention @ v).swapaxes(0, 1).reshape(-1, width)
         x = x + W[layer + "layer_scale1.lambda1"] * dense(seen, layer + "attention.output.dense")
         hidden = dense(norm(x, layer + "norm2"), layer + "mlp.fc1")
         hidden = hidden * (1 + erf(hidden / 2**0.5)) / 2
@@ -58,6 +61,59 @@ def test_agrees_with_the_full_precision_network(weights):
     literal = literal_descriptor(load_file(weights / "model.safetensors"), pictures[0])
     assert (ours[0] * literal).sum(axis=1).min() > 0.975
     assert (ours[1] * literal).sum(axis=1).max() < 0.95
+
+
+def made_up_weights(width, layers, random):
+    """A network in which one kind of token has one huge activation, as in the larger backbone."""
+    W = {
+        "embeddings.cls_token": random.normal(size=(1, 1, width)),
+        "embeddings.position_embeddings": random.normal(0, 0.3, (1, 1 + 37**2, width)),
+    }
+    shapes = {"embeddings.patch_embeddings.projection": (width, 3, 14, 14), "layernorm": (width,)}
+    for at in (f"encoder.layer.{number}." for number in range(layers)):
+        W |= {f"{at}layer_scale{n}.lambda1": np.ones(width) for n in (1, 2)}
+        shapes |= {f"{at}norm{n}": (width,) for n in (1, 2)}
+        for name in ("attention.query", "attention.key", "attention.value", "output.dense"):
+            shapes[f"{at}attention.{name}"] = width, width
+        shapes |= {f"{at}mlp.fc1": (4 * width, width), f"{at}mlp.fc2": (width, 4 * width)}
+    for name, shape in shapes.items():
+        values = random.normal(size=shape) / np.sqrt(np.prod(shape[1:]))
+        W[f"{name}.weight"] = values if shape[1:] else np.ones(shape)
+        W[f"{name}.bias"] = random.normal(0, 0.1, shape[0])
+    W["embeddings.position_embeddings"][0, 0, 0] = 60  # marks the class token
+    W["encoder.layer.0.mlp.fc1.weight"][0] = 400 * np.eye(width)[0]
+    W["encoder.layer.0.mlp.fc1.bias"][0] = -2400
+    W["encoder.layer.0.mlp.fc2.weight"][:, 0] = 0
+    return {name: values.astype("f4") for name, values in W.items()}
+
+
+def test_the_larger_backbones_graph_survives_huge_activations():
+    W, pixels = (
+        made_up_weights(128, 3, np.random.default_rng(0)),
+        render_street(1, 1)[0][0][:84, :112],
+    )
+    literal = literal_descriptor(W, pixels, 128, 2, 3)[1]
+
+    def agreement(outliers):
+        backbone = BACKBONES["dinov2-base"]._replace(
+            width=128, heads=2, layers=3, outliers=outliers
+        )
+        given = {"pixels": pixels[None], "masks": np.zeros((1, 49), "f4")}
+        pooled = start_session(build_graph(backbone, W)).run(["pooled"], given)[0].ravel()
+        return pooled @ literal / np.linalg.norm(pooled)
+
+    assert agreement(True) > 0.99 > 0.97 > agreement(False)
+
+
+def test_download_prepares_a_machine_with_no_network(weights, offline, street, tmp_path):
+    assert "no download" in run("download", "--features", "gist", env=offline).stdout
+    assert "cannot download" in refused("download", env=offline)
+    run("download", "--to", tmp_path / "weights")
+    assert (tmp_path / "weights/model.safetensors").read_bytes() == (
+        weights / "model.safetensors"
+    ).read_bytes()
+    run("download", env={"EIGENLENS_CACHE": offline["EIGENLENS_CACHE"]})
+    run("train", street / "new", "-o", tmp_path / "model", env=offline)
 
 
 def test_a_descriptor_does_not_depend_on_its_company(weights):
@@ -75,8 +131,8 @@ def test_the_default_names_its_own_and_refuses_the_rest(weights, street, tmp_pat
     ).tolist()
     noise = np.random.default_rng(0).integers(0, 256, (240, 320, 3), np.uint8)
     assert [a.label for a in model.identify([noise, noise * 0])] == [None, None]
-    others = [a.familiarity for a in model.identify(street / "more")]
-    assert np.median(others) < min(a.familiarity for a in model.identify(street / "new"))
+    others = [a.confidence for a in model.identify(street / "more")]
+    assert np.median(others) < min(a.confidence for a in model.identify(street / "new"))
 
     model.save(tmp_path / "model")
     grown = Recognizer.load(tmp_path / "model").add(street / "more")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from eigenlens import __version__
-from eigenlens.cli import compare, demo, editing, naming, serve
+from eigenlens.cli import compare, demo, download, editing, naming, serve
 
 app = typer.Typer(
     help="Learn to name buildings, faces or objects from a few photos of each.",
@@ -18,6 +18,7 @@ app = typer.Typer(
 for command in (
     *(demo.demo, editing.train, naming.identify, naming.evaluate),
     *(editing.add, editing.remove, editing.rename, naming.info, compare.compare, serve.serve),
+    download.download,
 ):
     app.command()(command)
 

@@ -1,5 +1,6 @@
 """The entry point, which turns every failure that a user can cause into one line."""
 
+import gc
 import io
 import os
 import sys
@@ -13,6 +14,9 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
+    gc.set_threshold(
+        100_000
+    )  # collecting during imports, and at exit, takes a tenth of a short run
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -30,6 +34,7 @@ def main() -> None:
         status = 1
     if status == _INTERRUPTED:
         os._exit(status)  # without waiting for photos that are still being decoded
+    gc.freeze()
     sys.exit(status)
 
 

@@ -20,6 +20,7 @@ from eigenlens.features.describe import Runner
 from eigenlens.numerics.arrays import UNLABELLED, Array, unit_rows
 from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.parameters import check_choice
+from eigenlens.recognition.classifier import BlendedLDA
 
 _CURVE = (*range(1, 11), *range(12, 21, 2), 25, 30, 35, 40, 50, 60, 80, 100, 150, 200, 300, 500)
 
@@ -191,8 +192,10 @@ def _run(
         if not (train.size and np.isfinite(train).all() and np.isfinite(test).all()):
             raise DataError("its output is empty or not finite")
 
+    with_means = isinstance(method.estimator, BlendedLDA) and metric == "cosine"
+
     def neighbours(k: int) -> Array:
-        search = NearestNeighbour(train[:, :k], y[split.train], metric)
+        search = NearestNeighbour(train[:, :k], y[split.train], metric, with_means and k > 1)
         return split.train[search.nearest_rows(test[:, :k])]
 
     def error(nearest: Array) -> float:

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from eigenlens.errors import warn
-from eigenlens.features.extractor import Description, Extractor
+from eigenlens.features.extractor import Description, Extractor, Look
 from eigenlens.files import cache_folder, read_sealed, write_sealed
 
 SIZE_LIMIT = 2**31
@@ -29,16 +29,16 @@ class DescriptionCache:
         self._written: set[Path] = set()
         self._failure: OSError | None = None
 
-    def get(self, digest: str) -> Description | None:
+    def get(self, digest: str, look: Look) -> Description | None:
         with suppress(SafetensorError, KeyError):
-            if content := read_sealed(self._path(digest)):
+            if content := read_sealed(self._path(digest, look)):
                 arrays = load(content)
                 values = {k: arrays[k] if arrays[k].ndim else arrays[k].item() for k in _STORED}
                 return Description(digest=digest, **values)  # type: ignore[arg-type]
         return None
 
-    def put(self, description: Description) -> None:
-        path = self._path(description.digest)
+    def put(self, description: Description, look: Look) -> None:
+        path = self._path(description.digest, look)
         arrays = {name: np.asarray(getattr(description, name), order="C") for name in _STORED}
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -58,6 +58,6 @@ class DescriptionCache:
                     if (room := room - entry.stat().st_size) < 0:
                         os.unlink(entry)
 
-    def _path(self, digest: str) -> Path:
-        key = hashlib.sha256((self._settings + digest).encode()).hexdigest()
+    def _path(self, digest: str, look: Look) -> Path:
+        key = hashlib.sha256((self._settings + json.dumps(look) + digest).encode()).hexdigest()
         return self._folder / key[:2] / key[2:]

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -20,9 +20,12 @@ from eigenlens.errors import (
     warn,
 )
 from eigenlens.features.cache import DescriptionCache
-from eigenlens.features.extractor import Description, Extractor
+from eigenlens.features.extractor import Description, Extractor, Look
 from eigenlens.features.foreign import described_by
+from eigenlens.numerics.arrays import Array
+from eigenlens.sources.appearance import resized
 from eigenlens.sources.entry import Entry
+from eigenlens.sources.framing import WHOLE, Box, inside_bars
 from eigenlens.sources.snapshot import Snapshot
 
 Result = TypeVar("Result")
@@ -51,7 +54,7 @@ def cores() -> int:
 class Describable(Protocol):
     """A photo that is described when asked."""
 
-    def describe(self) -> Description: ...
+    def describe(self, look: Look = Look()) -> Description: ...
 
 
 @dataclass
@@ -60,7 +63,7 @@ class Described:
 
     description: Description
 
-    def describe(self) -> Description:
+    def describe(self, look: Look = Look()) -> Description:
         return self.description
 
 
@@ -72,28 +75,44 @@ class Subject:
     photo: Any
     runner: Runner = Runner()
     cache: DescriptionCache | None = None
+    _views: dict[Box | None, tuple[Array, int, Box]] = field(default_factory=dict)
 
-    def describe(self) -> Description:
-        if self.cache and (found := self.cache.get(self._snapshot.digest)):
+    def describe(self, look: Look = Look()) -> Description:
+        if self.cache and (found := self.cache.get(self._snapshot.digest, look)):
             return found
-        description = self._remotely(self.runner.executor) if self.runner.executor else self._here()
+        executor = self.runner.executor
+        description = self._remotely(executor, look) if executor else self._here(look)
         if self.cache:
-            self.cache.put(description)  # under the digest of the bytes that were decoded
+            self.cache.put(description, look)  # under the digest of the bytes that were decoded
         return description
 
     @cached_property
     def _snapshot(self) -> Snapshot:
         return Snapshot(self.photo)
 
-    def _here(self) -> Description:
-        pixels, slot = self._snapshot.read(self.extractor.fit_size)
-        return replace(self.extractor(pixels), digest=self._snapshot.digest, capture_slot=slot)
+    def _here(self, look: Look) -> Description:
+        pixels, slot, box = self._view(look.box)
+        if look.coarse:
+            pixels = resized(pixels, self.extractor.coarse_size(*pixels.shape[1::-1]))
+        found = self.extractor(pixels)
+        return replace(found, digest=self._snapshot.digest, capture_slot=slot, frame=box)
 
-    def _remotely(self, executor: Executor) -> Description:
+    def _view(self, box: Box | None) -> tuple[Array, int, Box]:
+        """Pixels, the capture slot, and the box that they show. Each box is decoded once."""
+        if box not in self._views:
+            if box is None:
+                self._views[box] = self._view(inside_bars(self._view(WHOLE)[0]))
+            elif box == WHOLE:
+                self._views[box] = *self._snapshot.read(self.extractor.fit_size), box
+            else:
+                self._views[box] = *self._snapshot.read_box(box, self.extractor.fit_size), box
+        return self._views[box]
+
+    def _remotely(self, executor: Executor, look: Look) -> Description:
         photo = self.photo
         if isinstance(photo, str | os.PathLike):
             photo = os.path.abspath(photo)  # a worker has its own current folder
-        job = executor.submit(_describe_on_worker, self.extractor, photo)
+        job = executor.submit(_describe_on_worker, self.extractor, photo, look)
         while self.runner.alive and not wait([job], timeout=1).done:
             if not self.runner.alive():
                 raise ConnectionError("the executor is lost")
@@ -105,10 +124,10 @@ class Subject:
         return result
 
 
-def _describe_on_worker(extractor: Extractor, photo: Any) -> Description | Exception:
+def _describe_on_worker(extractor: Extractor, photo: Any, look: Look) -> Description | Exception:
     """A user's error is returned, not raised, so that the worker logs no traceback."""
     try:
-        return Subject(extractor, photo).describe()
+        return Subject(extractor, photo).describe(look)
     except EigenlensError as error:
         return error
 
@@ -150,9 +169,9 @@ def for_each_photo(
 
 
 def describe(
-    features: Any, entries: Sequence[Entry], runner: Runner | None = None
+    features: Any, entries: Sequence[Entry], runner: Runner | None = None, look: Look = Look()
 ) -> Iterator[Description | PhotoError]:
-    return for_each_photo(lambda photo: photo.describe(), features, entries, runner)
+    return for_each_photo(lambda photo: photo.describe(look), features, entries, runner)
 
 
 def readable(
@@ -175,9 +194,9 @@ def readable(
 
 
 def describe_readable(
-    features: Any, entries: Sequence[Entry], runner: Runner | None = None
+    features: Any, entries: Sequence[Entry], runner: Runner | None = None, look: Look = Look()
 ) -> Iterator[tuple[Entry, Description]]:
-    return readable(entries, describe(features, entries, runner))
+    return readable(entries, describe(features, entries, runner, look))
 
 
 def _loaded(entry: Entry) -> Entry:

@@ -8,9 +8,11 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 
 from eigenlens.errors import PhotoError
 from eigenlens.features.describe import describe
+from eigenlens.features.dinov2.backbones import BACKBONES
 from eigenlens.features.extractor import Extractor
 from eigenlens.features.registry import build_extractor
 from eigenlens.numerics.arrays import Array
+from eigenlens.parameters import check_choice
 from eigenlens.sources.collection import listed_photos
 
 
@@ -72,23 +74,31 @@ class Pixels(PhotoTransformer):
 
 
 class DinoV2(PhotoTransformer):
-    """DINOv2-small's class token and attention-pooled patches, each of unit length: 768 numbers.
+    """DINOv2's class token and its patches averaged by attention, each of unit length.
 
     Parameters
     ----------
     weights : path or None
-        A folder that holds ``model.safetensors`` of facebook/dinov2-small. By default the
-        file (88 MB) is downloaded once.
+        A folder that holds the backbone's ``model.safetensors``. By default the file is
+        downloaded once.
+    backbone : "dinov2" or "dinov2-base"
+        The first is DINOv2-small, with 768 numbers; the second has 1536.
     """
 
-    _name = "dinov2"
-
-    def __init__(self, weights: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self, weights: str | os.PathLike[str] | None = None, *, backbone: str = "dinov2"
+    ) -> None:
         self.weights = weights
+        self.backbone = backbone
+
+    def extractor(self) -> Extractor:
+        return build_extractor(
+            check_choice("backbone", self.backbone, BACKBONES), weights=self.weights
+        )
 
 
 def transformer_for(extractor: Extractor) -> Any:
     """The ``features`` that a user would give for it: its name, unless it has options."""
     if weights := getattr(extractor, "weights", None):
-        return DinoV2(weights)
+        return DinoV2(weights, backbone=extractor.name)
     return Pixels(size) if (size := getattr(extractor, "size", None)) else extractor.name

@@ -30,15 +30,18 @@ class Calibration:
         found = signs(evidence, levels)
         odds = self.intercept + sum(w * found.get(name, 0) for name, w in self.weights.items())
         chance = (1 + math.tanh(odds / 2)) / 2
-        if evidence.first.familiarity < self.least_familiarity:  # outside what was measured
+        familiarity, stranger = evidence.first.familiarity, evidence.stranger
+        # Two cases that the benchmark's tasks hardly hold, so the weights cannot know them.
+        is_stranger = stranger and _nearer(stranger.familiarity, familiarity) > math.log(2)
+        if is_stranger or familiarity < self.least_familiarity:
             return min(chance, self.least_confidence / 2)
         return chance if evidence.rivals else _MOST_WITHOUT_RIVALS * chance
 
 
-def calibration_name(features: Any, with_patches: bool, n_buildings: int) -> str:
+def calibration_name(features: Any, with_patches: bool, coarse: bool, n_buildings: int) -> str:
     """Someone else's descriptor gets the cautious constants of the gist and the pixels."""
     family = getattr(features, "family", "plain") + " with patches" * with_patches
-    return family + ", one building" * (n_buildings == 1)
+    return family + ", coarse" * coarse + ", one building" * (n_buildings == 1)
 
 
 @cache
@@ -68,6 +71,8 @@ def signs(evidence: Evidence, levels: Levels) -> dict[str, float]:
             found[f"cosine over {name}"] = _nearer(first.cosine, level.cosine)
             found[f"coverage over {name}"] = _nearer(first.coverage, level.coverage)
             found[f"consistency over {name}"] = _more(first.consistency, level.consistency)
+    # Falling short of the building's own photos says more than surpassing them does.
+    found["coverage short of own"] = min(found.get("coverage over own", 0), 0)
     if stranger := evidence.stranger:
         # Strangers only ever lower the chance: being unlike them proves nothing.
         lead = _nearer(first.familiarity, stranger.familiarity)

@@ -79,12 +79,14 @@ class SubspaceClassifier(
             raise DataError(f"parts has shape {views.shape}; give (n_samples, n_parts, n_features)")
         self.space_, self.method_ = self.learn(rows, numbers, views)
         embedded = self.space_.embed(rows[numbers >= 0])
-        self._search = NearestNeighbour(embedded, numbers[numbers >= 0])
+        self._search = NearestNeighbour(
+            embedded, numbers[numbers >= 0], with_means=self.space_.class_means
+        )
         self._n_features_out = embedded.shape[1]
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        """Unit rows, whose products are the scores."""
+        """Unit rows, whose products are the cosines."""
         return self._embed(X)
 
     def decision_function(self, X: ArrayLike) -> Array:
@@ -113,8 +115,9 @@ class SubspaceClassifier(
 class BlendedLDA(SubspaceClassifier):
     """The recogniser's default method, ``auto``, as a classifier for any embeddings.
 
-    A score is the mean of two cosines: in LDA's subspace, and in the whole space whitened by the
-    within-class scatter. With unlabelled rows it fits SDA, then fits again with the clearly
+    Rows are compared by the mean of two cosines: in LDA's subspace, and in the whole space
+    whitened by the within-class scatter. A class scores by its nearest row and by its mean.
+    With unlabelled rows it fits SDA, then fits again with the clearly
     recognised ones as classmates.
 
     Parameters
@@ -159,10 +162,10 @@ class BlendedLDA(SubspaceClassifier):
         views, views_y = _with_parts(X, y, parts)
         whitening = _whitening(views, views_y)
         if _nothing_to_separate(X, y):
-            return Learnt(Space(None, whitening, blend=True), None)
+            return Learnt(Space(None, whitening, blend=True, class_means=True), None)
         projection = method.fit(views, views_y).projection().leading(_MOST_DIRECTIONS)
         bias = _usual_length(projection(_sample(X, y)))
-        return Learnt(Space(projection, whitening, bias, blend=True), method)
+        return Learnt(Space(projection, whitening, bias, blend=True, class_means=True), method)
 
 
 class NearestInSubspace(SubspaceClassifier):

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Meta
 
 from eigenlens.numerics.arrays import Array, spread_sample, squared_lengths
-from eigenlens.recognition.patches import match_patches
+from eigenlens.recognition.patches import PHOTOS_MATCHED, PatchMatch, match_patches
 from eigenlens.recognition.space import Space
 from eigenlens.store.photos import Photos
 
@@ -49,11 +49,12 @@ def measure_levels(photos: Photos, groups: Array, space: Space) -> Levels:
         values = []
         for row, to_all, choice in zip(sample, cosines, allowed, strict=True):
             if len(rows := np.flatnonzero(choice)):
-                nearest = rows[np.argpartition(-to_all[rows], min(1, len(rows) - 1))[:2]]
-                values.append([to_all[nearest].max(), 0, 0])
+                rows = rows[y[rows] == y[rows[to_all[rows].argmax()]]]
+                nearest = rows[np.argsort(-to_all[rows], kind="stable")[:PHOTOS_MATCHED]]
+                match = PatchMatch(0, 0)
                 if photos.has_patches:
                     match = match_patches(photos.description(row), photos, nearest)
-                    values[-1][1:] = match.coverage.max(), match.consistency.max()
+                values.append([to_all[nearest[0]], *match])
         return Level(*np.quantile(values, quantile, axis=0).tolist()) if values else None
 
     same = y[sample, None] == y

@@ -3,21 +3,35 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eigenlens.errors import PhotoError
 from eigenlens.features.describe import Describable, Runner, for_each_photo
-from eigenlens.features.extractor import Description
+from eigenlens.features.extractor import Description, Look
 from eigenlens.parameters import check_count, check_number
 from eigenlens.recognition.calibration import Calibration, calibration_name, calibrations
 from eigenlens.recognition.levels import Levels
+from eigenlens.recognition.regions import building_box, likeliest_region
 from eigenlens.recognition.review import Review
 from eigenlens.recognition.search import Evidence, Index, matches_patches
 from eigenlens.recognition.space import Space
 from eigenlens.sources.entry import Entry, Label
+from eigenlens.sources.framing import WHOLE, Box
 from eigenlens.store.gallery import Gallery
+
+_SETTLED = 0.72  # the confidence at which a coarse look is enough
+_SECOND_CHANCE = 0.55  # a closer look is also a second chance to be wrong, so it needs this much
+_HOPELESS = 0.17  # under this, a coarse closer look is not followed up
+
+
+class Sighting(NamedTuple):
+    """What one look at a photo found."""
+
+    description: Description
+    evidence: Evidence
+    confidence: float
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,7 @@ class Identification:
     ``label`` is None for an unknown building, and for an unreadable photo, which has an
     ``error``. ``confidence`` is the chance that the first candidate is right, allowing that the
     photo may show something else altogether. ``familiarity`` is what a threshold acts on.
+    ``box`` says roughly where a named building is, if the descriptor can tell.
     """
 
     photo: str = ""
@@ -42,6 +57,7 @@ class Identification:
     candidates: tuple[Candidate, ...] = ()
     familiarity: float = 0.0
     error: str | None = None
+    box: Box | None = None
 
     def as_dict(self) -> dict[str, Any]:
         """The object that ``identify --json`` prints."""
@@ -52,6 +68,7 @@ class Identification:
             "label": self.label,
             "confidence": round(self.confidence, 4),
             "familiarity": round(self.familiarity, 4),
+            "box": list(self.box) if self.box else None,
             "candidates": [
                 asdict(each) | {"score": round(each.score, 4)} for each in self.candidates
             ],
@@ -80,12 +97,22 @@ class Model:
     review: Review
 
     def answer(self, photo: Describable, top: int = 3) -> Identification:
-        """From a photo to its name: describe, retrieve, match, decide. Every caller ends here."""
-        return self._decide(self.examine(photo.describe(), top), top)
+        """From a photo to its name, looking only as hard as needed. Every caller ends here."""
+        sighting = self._sight(photo, self.framing, top)
+        unknown = self.matches_patches and not self._names(sighting)
+        if unknown and (region := likeliest_region(sighting.description)):
+            closer = self._sight(photo, region, top, give_up=_HOPELESS)
+            if closer.confidence >= _SECOND_CHANCE and self._names(closer):
+                sighting = closer
+        return self._decide(sighting, top)
 
-    def examine(self, description: Description, top: int = 1) -> Evidence:
+    def look(self, photo: Describable, look: Look, top: int = 1) -> Sighting:
+        """Describe, retrieve, match."""
+        description = photo.describe(look)
         [ranking] = self.index.retrieve(description.descriptor[None], top)
-        return self.index.match(description, ranking)
+        evidence = self.index.match(description, ranking)
+        confidence = self.calibration(look.coarse).confidence(evidence, self.levels)
+        return Sighting(description, evidence, confidence)
 
     def identify(
         self, entries: Sequence[Entry], top: int = 3, runner: Runner | None = None
@@ -103,18 +130,25 @@ class Model:
         return Index(self.space, self.gallery.photos, np.arange(len(self.gallery.photos)))
 
     @property
-    def calibration_name(self) -> str:
-        with_patches = matches_patches(self.space, self.gallery.photos)
-        return calibration_name(self.features, with_patches, len(self.gallery.buildings))
+    def matches_patches(self) -> bool:
+        return matches_patches(self.space, self.gallery.photos)
 
     @property
-    def calibration(self) -> Calibration:
-        return calibrations()[self.calibration_name]
+    def framing(self) -> Box | None:
+        """Bars are cut off, unless the model's photos were described with theirs."""
+        return None if self.gallery.photos.has_patches else WHOLE
+
+    def calibration_name(self, coarse: bool = False) -> str:
+        n_buildings = len(self.gallery.buildings)
+        return calibration_name(self.features, self.matches_patches, coarse, n_buildings)
+
+    def calibration(self, coarse: bool = False) -> Calibration:
+        return calibrations()[self.calibration_name(coarse)]
 
     @property
     def threshold(self) -> float:
         given = self.recipe.threshold
-        return self.calibration.least_familiarity if given is None else given
+        return self.calibration().least_familiarity if given is None else given
 
     def with_threshold(self, threshold: float | None) -> "Model":
         """The same model with a user's threshold; None gives it back its own."""
@@ -122,21 +156,34 @@ class Model:
             return self
         return replace(self, recipe=replace(self.recipe, threshold=check_threshold(threshold)))
 
-    def _decide(self, evidence: Evidence, top: int) -> Identification:
+    def _sight(self, photo: Describable, box: Box | None, top: int, give_up: float = 0) -> Sighting:
+        """A coarse look if that settles it, and otherwise a full one."""
+        if self.matches_patches:
+            glance = self.look(photo, Look(box, coarse=True), top)
+            settled = glance.confidence >= _SETTLED and self._names(glance)
+            if settled or glance.confidence < give_up:
+                return glance
+        return self.look(photo, Look(box), top)
+
+    def _names(self, sighting: Sighting) -> bool:
+        if self.recipe.threshold is None:
+            return sighting.confidence >= self.calibration().least_confidence
+        return sighting.evidence.first.familiarity >= self.recipe.threshold
+
+    def _decide(self, sighting: Sighting, top: int) -> Identification:
+        (description, evidence, confidence), named = sighting, self._names(sighting)
         labels, names = self.gallery.labels, self.gallery.photos.name
         ranked = zip(*(column[:top] for column in evidence.ranking), strict=True)
         candidates = tuple(
             Candidate(labels[y], float(score), names[row]) for y, score, row in ranked
         )
-        confidence = self.calibration.confidence(evidence, self.levels)
-        known = confidence >= self.calibration.least_confidence
-        if self.recipe.threshold is not None:
-            known = evidence.first.familiarity >= self.recipe.threshold
+        located = named and description.attention.size
         return Identification(
-            label=candidates[0].label if known else None,
+            label=candidates[0].label if named else None,
             confidence=confidence,
             candidates=candidates,
             familiarity=evidence.first.familiarity,
+            box=building_box(description) if located else None,
         )
 
 

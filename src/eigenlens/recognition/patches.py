@@ -10,18 +10,20 @@ from eigenlens.numerics.arrays import Array
 from eigenlens.store.photos import Photos
 
 _TILE = 12  # rows a product, which is few enough that BLAS wakes no thread
+PHOTOS_MATCHED = 3  # of a building
 
 
 class PatchMatch(NamedTuple):
     """Sums of squared cosines, from 0 to 1, in which a patch counts by the attention it gets."""
 
-    coverage: Array  # of every patch with its nearest in the other photo
-    mutual: Array  # of those that are also their nearest's nearest
-    consistency: Array  # of those, by the share of their neighbours that moved the same way
+    coverage: float  # of every patch with its nearest in any of the photos
+    # In the best photo, of the patches that are also their nearest's nearest, each by the share
+    # of its neighbours that moved the same way.
+    consistency: float
 
 
 def match_patches(query: Description, photos: Photos, rows: Array) -> PatchMatch:
-    """One value of each kind for each of ``rows``, whose patches alone are read."""
+    """Match a photo with one building's photos in ``rows``, whose patches alone are read."""
     height, width = query.grid
     n = height * width
     tiles = query.patches[: -(-n // _TILE) * _TILE].reshape(-1, _TILE, query.patches.shape[1])
@@ -39,10 +41,13 @@ def match_patches(query: Description, photos: Photos, rows: Array) -> PatchMatch
     moves = np.append(moves, np.full((2, len(rows), 1), np.inf), axis=2).astype(np.float32)
     agreeing = (np.abs(moves[..., neighbours] - moves[:, :, None, :n]) <= 1.01).all(axis=0)
 
-    weights = np.sqrt(query.attention[:n], dtype=np.float32)
-    votes = best.clip(0, 1) ** 2 * (weights / weights.sum())
-    mutual = votes * (best >= rival)
-    return PatchMatch(votes.sum(1), mutual.sum(1), (mutual * agreeing.mean(axis=1)).sum(1))
+    attention, votes = query.attention[:n].astype(np.float32), best.clip(0, 1) ** 2
+    softened = np.sqrt(attention)  # consistency needs whole areas, not a few strong patches
+    consistent = votes * (best >= rival) * agreeing.mean(axis=1)
+    return PatchMatch(
+        float(np.average(votes.max(axis=0), weights=attention)),
+        float(np.average(consistent, axis=1, weights=softened).max()),
+    )
 
 
 @cache

@@ -29,6 +29,7 @@ _FLOATS = np.float32, np.float64
 class _SpaceSettings:
     bias: float
     blend: bool
+    class_means: bool
     gamma: Annotated[float, msgspec.Meta(ge=0)]
 
 
@@ -69,7 +70,7 @@ def load_model(path: Path, weights: Path | None = None, threshold: float | None 
 
 
 def _migrated(format_1: dict[str, Any]) -> dict[str, Any]:
-    space = format_1["space"] | {"bias": format_1["space"]["height"]}
+    space = format_1["space"] | {"bias": format_1["space"]["height"], "class_means": False}
     return format_1 | {"space": space, "levels": None}
 
 
@@ -99,7 +100,7 @@ def _space_contents(space: Space) -> tuple[_SpaceSettings, dict[str, Array]]:
         arrays |= {"mean": space.projection.mean, "components": space.projection.components}
         if space.projection.landmarks is not None:
             arrays["landmarks"], gamma = space.projection.landmarks, space.projection.gamma
-    return _SpaceSettings(space.bias, space.blend, gamma), arrays
+    return _SpaceSettings(space.bias, space.blend, space.class_means, gamma), arrays
 
 
 def _read_space(file: Container, header: _Header, length: int) -> Space:
@@ -115,4 +116,4 @@ def _read_space(file: Container, header: _Header, length: int) -> Space:
             raise ValueError("components is empty")
         projection = Projection(array("mean", width), components, landmarks, settings.gamma)
     whitening = Whitening(array("whitening_mean", length), array("whitening_damping", None, length))
-    return Space(projection, whitening, settings.bias, settings.blend)
+    return Space(projection, whitening, settings.bias, settings.blend, settings.class_means)

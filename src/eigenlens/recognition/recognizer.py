@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from eigenlens.errors import ModelError, ParameterError, PhotoError
 from eigenlens.features.describe import Runner, describe_readable
+from eigenlens.features.extractor import Look, first_look
 from eigenlens.features.pipelines import resolve_features
 from eigenlens.features.transformers import transformer_for
 from eigenlens.numerics.arrays import Array
@@ -103,9 +104,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         unreadable photo is named in a ``DataWarning`` and skipped.
         """
         features = resolve_features(self.features).describer
-        described = describe_readable(
-            features, self._entries(photos, labels, groups, unlabelled, strangers), runner
-        )
+        entries = self._entries(photos, labels, groups, unlabelled, strangers)
+        described = describe_readable(features, entries, runner, first_look(features))
         return self._train(features, Gallery.empty().with_photos(described))
 
     def add(
@@ -124,7 +124,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         A photo that the model already has keeps its label, unless ``relabel`` is set.
         """
         old, entries = self._fitted, self._entries(photos, labels, groups, unlabelled, strangers)
-        gallery = old.gallery.with_photos(describe_readable(old.features, entries, runner), relabel)
+        described = describe_readable(old.features, entries, runner, Look(old.framing))
+        gallery = old.gallery.with_photos(described, relabel)
         return self if gallery is old.gallery else self._train(old.features, gallery)
 
     def remove(

@@ -14,14 +14,13 @@ from eigenlens.numerics.arrays import (
     unit_rows,
 )
 from eigenlens.numerics.nearest_neighbour import NearestNeighbour, Ranking
-from eigenlens.recognition.patches import match_patches
+from eigenlens.recognition.patches import PHOTOS_MATCHED, match_patches
 from eigenlens.recognition.space import Space
 from eigenlens.store.photos import STRANGER, Photos
 
-_MOST_MATCHED = 5  # buildings
-_WITHIN_REACH = 0.2  # of the best cosine; from farther behind, patches do not win
-_PHOTOS_MATCHED = 2  # of each building
-_PATCH_WEIGHT = 0.75
+_MOST_MATCHED = 4  # buildings
+_WITHIN_REACH = 0.15  # of the best cosine; from farther behind, patches do not win
+_PATCH_WEIGHT = 1.5
 
 
 class Resemblance(NamedTuple):
@@ -29,8 +28,7 @@ class Resemblance(NamedTuple):
 
     familiarity: float  # the mean of the next and the whitened cosine
     cosine: float  # of the descriptors as they are
-    coverage: float = 0.0  # these three as in PatchMatch
-    mutual: float = 0.0
+    coverage: float = 0.0  # these two as in PatchMatch
     consistency: float = 0.0
 
 
@@ -56,7 +54,9 @@ class Index:
         self._space, self._photos, self._rows = space, photos, rows[photos.y[rows] >= 0]
         self._with_patches = matches_patches(space, photos)
         embedded = space.embed(photos.descriptor[self._rows])
-        self._search = NearestNeighbour(embedded, photos.y[self._rows])
+        self._search = NearestNeighbour(
+            embedded, photos.y[self._rows], with_means=space.class_means
+        )
         self._members = {photos.y[rows[m[0]]]: rows[m] for m in class_members(photos.y[rows])}
         self._X = X = space.prepared(photos.descriptor)
         whitened = [squared_lengths(space.whitening(X[block])) for block in blocks(*X.shape)]
@@ -75,10 +75,10 @@ class Index:
         found = self._resemblances(photo, [*buildings[:count], *strangers])
         stranger = found.pop() if strangers else None
         # Buildings that were not looked at stay behind the others, in their order.
-        patches = _PATCH_WEIGHT * np.array([each.coverage + each.mutual for each in found])
+        patches = _PATCH_WEIGHT * np.array([each.coverage for each in found])
         totals = cosines + np.append(patches, [patches.min()] * (len(cosines) - len(found)))
         order = np.argsort(-totals, kind="stable")
-        scores = totals[order] / (1 + 2 * _PATCH_WEIGHT * self._with_patches)
+        scores = totals[order] / (1 + _PATCH_WEIGHT * self._with_patches)
         margin = totals[order[0]] - totals[order[:2]][-1]
         first, *rivals = (found[place] for place in order if place < len(found))
         ranking = Ranking(buildings[order], scores, rows[order])
@@ -88,18 +88,14 @@ class Index:
         whitening, query = self._space.whitening, self._space.prepared(photo.descriptor[None])
         # The whitening is symmetric, so whitening the query twice spares whitening the photos.
         plain, twice = unit_rows(query), whitening.damped(unit_rows(whitening(query)))
-        found, nearest = [], []
+        found = []
         for building in buildings:
             rows = self._members[building]
             X = self._X[rows]
             products = product(plain, X.T)[0], product(twice, (X - whitening.mean).T)[0]
             cosines = products / self._lengths[:, rows]
             both = cosines.mean(axis=0)
-            found.append(Resemblance(float(both.max()), float(cosines[0].max())))
-            nearest.append(rows[np.argsort(-both, kind="stable")[:_PHOTOS_MATCHED]])
-        if not self._with_patches:
-            return found
-        matches = match_patches(photo, self._photos, np.concatenate(nearest))
-        starts = np.cumsum([0, *map(len, nearest[:-1])])
-        best = np.maximum.reduceat(matches, starts, axis=1).T.tolist()
-        return [Resemblance(*each[:2], *more) for each, more in zip(found, best, strict=True)]
+            nearest = rows[np.argsort(-both, kind="stable")[:PHOTOS_MATCHED]]
+            match = match_patches(photo, self._photos, nearest) if self._with_patches else ()
+            found.append(Resemblance(float(both.max()), float(cosines[0].max()), *match))
+        return found

@@ -17,6 +17,7 @@ class Space:
     ``bias`` is one more, constant coordinate. It makes the cosine feel distance, without
     which it is only a sign in one dimension. With ``blend`` the score is the mean of that
     cosine and the one in the whitened space, which keeps what few directions would lose.
+    With ``class_means`` a building's score also counts the cosine to the mean of its photos.
     ``preprocessing`` is a user's fitted transformer, which comes before all else.
     """
 
@@ -24,6 +25,7 @@ class Space:
     whitening: Whitening
     bias: float = 0.0
     blend: bool = False
+    class_means: bool = False
     preprocessing: Any = None
 
     def embed(self, X: Array) -> Array:

@@ -26,12 +26,7 @@ _UPRIGHT = {  # EXIF orientation: swap the axes, then flip these
 def viewer_pixels(image: Image.Image, size: tuple[int, int], orientation: Any) -> Array:
     """Shrink first, so that colour conversion and turning cost next to nothing."""
     reduced = _reduced(image, size)
-    pixels = np.asarray(reduced)
-    if reduced.size != size:
-        shrinks = reduced.width > size[0] or reduced.height > size[1]
-        pixels = cv2.resize(
-            pixels, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
-        )
+    pixels = resized(np.asarray(reduced), size)
     profile = image.info.get("icc_profile")
     transform = _to_srgb(profile, reduced.mode) if isinstance(profile, bytes) else None
     if transform or reduced.mode != "RGB":
@@ -41,6 +36,14 @@ def viewer_pixels(image: Image.Image, size: tuple[int, int], orientation: Any) -
         swap, axes = _UPRIGHT[orientation]
         pixels = np.flip(pixels.swapaxes(0, 1) if swap else pixels, axes)
     return np.ascontiguousarray(pixels)
+
+
+def resized(pixels: Array, size: tuple[int, int]) -> Array:
+    height, width = pixels.shape[:2]
+    if (width, height) == size:
+        return pixels
+    shrinks = width > size[0] or height > size[1]
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
 
 
 def _reduced(image: Image.Image, size: tuple[int, int]) -> Image.Image:

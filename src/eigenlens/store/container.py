@@ -69,11 +69,13 @@ class Container:
         if not fits or entry["dtype"] not in kinds:
             raise ValueError(f"{name} has the wrong shape or type: {entry['dtype']} {found}")
         dtype, (start, stop) = kinds[entry["dtype"]], entry["data_offsets"]
-        if bulky and stop - start > _LARGEST_HELD and "checksum" in self.header:
+        vouched_for = bulky and "checksum" in self.header  # too much to check on every opening
+        if vouched_for and stop - start > _LARGEST_HELD:
             return np.asarray(np.memmap(self._file, dtype, "r", self._data_start + start, found))
         self._file.seek(self._data_start + start)
         flat = np.fromfile(self._file, dtype, math.prod(found))
-        if dtype.kind == "f" and not all(np.isfinite(flat[b]).all() for b in blocks(flat.size, 1)):
+        checked = dtype.kind == "f" and not vouched_for
+        if checked and not all(np.isfinite(flat[b]).all() for b in blocks(flat.size, 1)):
             raise ValueError(f"{name} is not finite")
         return flat.reshape(found)
 

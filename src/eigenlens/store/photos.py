@@ -51,7 +51,7 @@ class Photos:
         return self.patches.size > 0
 
     def description(self, row: int) -> Description:
-        return Description(**{f.name: getattr(self, f.name)[row] for f in fields(Description)})
+        return Description(**{name: getattr(self, name)[row] for name in _DESCRIBED})
 
     def take(self, rows: Array) -> Self:
         if np.array_equal(rows, np.arange(len(self))):
@@ -74,6 +74,7 @@ class Photos:
 
 
 COLUMNS = fields(Photos)
+_DESCRIBED = {each.name for each in COLUMNS} & {each.name for each in fields(Description)}
 
 
 def no_patches(n_photos: int) -> dict[str, Array]:

@@ -49,13 +49,19 @@ function fail(card, cause) {
   verdict(card, "failed", "No answer for this file", `${cause[0].toUpperCase()}${cause.slice(1)}.`);
 }
 
-function show(card, { label, confidence, candidates }, thumbnails) {
+function show(card, { label, confidence, box, candidates }, thumbnails) {
   if (label === null) {
     verdict(card, "unknown", "Unknown", "Not enough like anything that this model knows.");
   } else {
     const [kind, doubt] = confidence >= 0.9 ? ["sure", ""] : ["unsure", confidence >= 0.5 ? "Probably" : "Perhaps"];
     verdict(card, kind, label, `${Math.min(99, Math.floor(100 * confidence))}% confidence`);
     card.querySelector(".doubt").textContent = doubt;
+  }
+  if (box) {
+    const [left, top, right, bottom] = box.map((share) => 100 * share);
+    const outline = card.querySelector(".box");
+    outline.style.inset = `${top}% ${100 - right}% ${100 - bottom}% ${left}%`;
+    outline.hidden = false;
   }
   const table = card.querySelector("table");
   for (const candidate of candidates) {

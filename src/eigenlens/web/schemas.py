@@ -16,6 +16,7 @@ class Answer(BaseModel):
     label: Label | None = Field(description="null for an unknown building")
     confidence: float = Field(description="The chance that the first candidate is right")
     familiarity: float = Field(description="What a threshold acts on, from -1 to 1")
+    box: list[float] | None = Field(description="Left, top, right, bottom, in shares of the photo")
     candidates: list[Candidate]
 
 

@@ -13,6 +13,7 @@ class Backbone(NamedTuple):
     heads: int
     layers: int
     summary: str
+    outliers: bool = False  # a few huge activations, which one 8-bit scale cannot hold
 
 
 BACKBONES = {
@@ -24,5 +25,15 @@ BACKBONES = {
         heads=6,
         layers=12,
         summary="holds across cameras and changes of light, and downloads 88 MB once",
+    ),
+    "dinov2-base": Backbone(
+        repository="facebook/dinov2-base",
+        revision="f9e44c814b77203eaa57a6bdbbd535f21ede1415",
+        sha256="d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841",
+        width=768,
+        heads=12,
+        layers=12,
+        summary="makes fewer errors in three times the time, and downloads 346 MB",
+        outliers=True,
     ),
 }

@@ -14,6 +14,7 @@ from eigenlens.numerics.arrays import Array, unit_rows
 
 _PATCH = 14
 _PATCHES = 300  # 20 x 15 for a 4:3 photo
+_COARSE_PATCHES = 108  # 12 x 9, in a third of the time
 _WIDEST = 4
 # Left, right, top and bottom, as shares of the picture. The parts cost next to nothing, and
 # show a method how a building's descriptor moves when the view does.
@@ -41,11 +42,10 @@ class DinoV2Extractor(Extractor):
         return 2 * self.backbone.width
 
     def fit_size(self, width: int, height: int) -> tuple[int, int]:
-        """Keep the shape, in at most 300 patches."""
-        aspect = min(max(width, height) / min(width, height), _WIDEST)
-        short = round((_PATCHES / aspect) ** 0.5)
-        sides = _PATCHES // short * _PATCH, short * _PATCH
-        return sides if width >= height else sides[::-1]
+        return _size_in_patches(width, height, _PATCHES)
+
+    def coarse_size(self, width: int, height: int) -> tuple[int, int]:
+        return _size_in_patches(width, height, _COARSE_PATCHES)
 
     def __call__(self, pixels: Array) -> Description:
         # One photo a run: the 8-bit scales are taken from the whole input, so a batch would leak.
@@ -75,6 +75,14 @@ class DinoV2Extractor(Extractor):
 
     def prepare(self) -> None:
         network(self.backbone, self.weights)
+
+
+def _size_in_patches(width: int, height: int, most: int) -> tuple[int, int]:
+    """Keep the shape."""
+    aspect = min(max(width, height) / min(width, height), _WIDEST)
+    short = round((most / aspect) ** 0.5)
+    sides = most // short * _PATCH, short * _PATCH
+    return sides if width >= height else sides[::-1]
 
 
 @cache

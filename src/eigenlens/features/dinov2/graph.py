@@ -41,9 +41,8 @@ def build_graph(backbone: Backbone, weights: Mapping[str, Array]) -> bytes:
             patches = graph.compact_patches(value, at)
         x = graph.residual(x, seen, at + "attention.output.dense", at + "layer_scale1")
         hidden = graph.normed_dense(x, at + "norm2", *graph.layer(at + "mlp.fc1"))
-        x = graph.residual(
-            x, graph.op("Gelu", hidden, domain=_FUSED), at + "mlp.fc2", at + "layer_scale2"
-        )
+        hidden = graph.op("Gelu", hidden, domain=_FUSED)
+        x = graph.residual(x, hidden, at + "mlp.fc2", at + "layer_scale2", backbone.outliers)
     token = graph.op("LayerNormalization", x, *graph.layer("layernorm"), epsilon=1e-6)
     return graph.serialised(token=token, pooled=pooled, patches=patches, attention=attention)
 
@@ -110,10 +109,19 @@ class _Graph:
         x = self.op("LayerNormalization", x, gain / moved, epsilon=1e-6)
         return self.dense(x, weight * moved, bias + weight.astype(float) @ shift)
 
-    def residual(self, x: str, branch: str, name: str, scale_name: str) -> str:
-        weight, bias = self.layer(name)
+    def residual(
+        self, x: str, branch: str, name: str, scale_name: str, by_token: bool = False
+    ) -> str:
+        """``by_token`` gives each token its own 8-bit scale, so a huge one flattens no other."""
+        op, (weight, bias) = self.op, self.layer(name)
         scale = self.weights[scale_name + ".lambda1"]
-        return self.op("Add", x, self.dense(branch, weight * scale[:, None], bias * scale))
+        weight, bias = weight * scale[:, None], bias * scale
+        if not by_token:
+            return op("Add", x, self.dense(branch, weight, bias))
+        # GELU is never below -0.17, so the largest entry bounds them all.
+        largest = op("Max", op("ReduceMax", branch, [-1]), 0.17)
+        scaled = self.dense(op("Div", branch, largest), weight, np.zeros_like(bias))
+        return op("Add", op("Add", x, bias), op("Mul", scaled, largest))
 
     def query_key_value(self, x: str, at: str) -> list[str]:
         layers = [self.layer(f"{at}attention.attention.{n}") for n in ("query", "key", "value")]

@@ -8,6 +8,7 @@ from safetensors.numpy import load
 
 from eigenlens.errors import SetupError
 from eigenlens.features.dinov2.backbones import Backbone
+from eigenlens.files import replacing
 from eigenlens.numerics.arrays import Array
 
 WEIGHTS_FILE = "model.safetensors"
@@ -21,14 +22,29 @@ def check_folder(backbone: Backbone, folder: str | None) -> None:
 
 
 def read_weights(backbone: Backbone, folder: str | None) -> dict[str, Array]:
-    path = Path(folder) / WEIGHTS_FILE if folder else download_weights(backbone)
+    return load(
+        _checked(backbone, Path(folder) / WEIGHTS_FILE if folder else download_weights(backbone))
+    )
+
+
+def copy_weights(backbone: Backbone, folder: Path) -> Path:
+    content, path = _checked(backbone, download_weights(backbone)), folder / WEIGHTS_FILE
+    if path.exists() and path.read_bytes() != content:
+        raise SetupError(f"{path}: holds other weights; give each descriptor a folder of its own")
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+    return path
+
+
+def _checked(backbone: Backbone, path: Path) -> bytes:
     content = path.read_bytes()
     if hashlib.sha256(content).hexdigest() != backbone.sha256:
         raise SetupError(
             f"{path}: not the weights of {backbone.repository} at revision "
             f"{backbone.revision[:8]}; delete the file and fetch it again"
         )
-    return load(content)
+    return content
 
 
 def download_weights(backbone: Backbone) -> Path:
