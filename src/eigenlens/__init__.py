@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from eigenlens.features.transformers import Pixels as Pixels
     from eigenlens.recognition.classifier import BlendedLDA as BlendedLDA
     from eigenlens.recognition.recognizer import Recognizer as Recognizer
+    from eigenlens.recognition.sorting import sort_photos as sort_photos
     from eigenlens.sources.photo import allow_large_photos as allow_large_photos
     from eigenlens.subspace.dne import DNE as DNE
     from eigenlens.subspace.isft import ISFT as ISFT
@@ -40,6 +41,7 @@ _HOMES = {
     "Pixels": "features.transformers",
     "BlendedLDA": "recognition.classifier",
     "Recognizer": "recognition.recognizer",
+    "sort_photos": "recognition.sorting",
     "allow_large_photos": "sources.photo",
     "DNE": "subspace.dne",
     "ISFT": "subspace.isft",

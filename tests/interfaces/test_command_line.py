@@ -55,7 +55,10 @@ def test_evaluate(trained, street, photos):
     assert found["accuracy"] == pytest.approx(11 / 12)
     assert found["per_label"]["Station"] == {"photos": 4, "accuracy": 0.75}
     assert found["confusions"] == [{"label": "Station", "taken_for": "Library", "photos": 1}]
-    assert "Left out 32 photos" in run("evaluate", trained, photos).stdout
+    assert [m["photo"] for m in found["mistakes"]] == [str(photos / "Station/was-library.jpg")]
+    shown = run("evaluate", trained, photos, "--threshold", 1).stdout
+    assert "Left out 32 photos" in shown
+    assert "was-library.jpg: is Station, taken for" in shown
     assert "trained on all 32" in refused("evaluate", trained, street / "old")
 
 

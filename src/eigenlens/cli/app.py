@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from eigenlens import __version__
-from eigenlens.cli import compare, demo, download, editing, naming, serve
+from eigenlens.cli import compare, demo, download, editing, naming, serve, sort
 
 app = typer.Typer(
     help="Learn to name buildings, faces or objects from a few photos of each.",
@@ -16,9 +16,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(demo.demo, editing.train, naming.identify, naming.evaluate),
-    *(editing.add, editing.remove, editing.rename, naming.info, compare.compare, serve.serve),
-    download.download,
+    *(demo.demo, editing.train, naming.identify, naming.evaluate, sort.sort),
+    *(editing.add, editing.remove, editing.rename, naming.info),
+    *(compare.compare, serve.serve, download.download),
 ):
     app.command()(command)
 

@@ -1,6 +1,5 @@
 """The commands that read a model: identify, evaluate and info."""
 
-import csv
 import json
 import sys
 from collections.abc import Callable
@@ -8,12 +7,12 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from eigenlens.cli import options
 from eigenlens.cli.summaries import contents, hedged, show_advice, show_evaluation, show_model
-from eigenlens.cli.terminal import say, show_table, write_utf8
-from eigenlens.text import printable, spreadsheet_cell
+from eigenlens.cli.terminal import csv_printer, say, show_table
+from eigenlens.text import printable
 
 if TYPE_CHECKING:
     from eigenlens.recognition.model import Identification
@@ -21,9 +20,7 @@ if TYPE_CHECKING:
 
 def identify(
     model: options.ModelFile,
-    photos: Annotated[
-        list[str], Argument(metavar="PHOTOS...", help="Files, folders, or CSVs with a path column.")
-    ],
+    photos: options.Photos,
     top: Annotated[int, Option(min=1, metavar="K", help="Candidates for each photo.")] = 3,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
@@ -122,26 +119,16 @@ def _print_line(answer: "Identification") -> None:
 
 
 def _csv_printer() -> Callable[["Identification"], None]:
-    write_utf8()
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(
+    write = csv_printer(
         ["path", "label", "confidence", "best_guess", "nearest_photo", "error", "familiarity"]
     )
-    escape = printable if sys.stdout.isatty() else str
 
-    def write(answer: "Identification") -> None:
-        cells = [
-            answer.photo,
-            "" if answer.label is None else answer.label,
-            "",
-            "",
-            "",
-            answer.error or "",
-            "" if answer.error else f"{answer.familiarity:.4f}",
-        ]
-        if answer.candidates:
-            best = answer.candidates[0]
-            cells[2:5] = f"{answer.confidence:.4f}", best.label, best.nearest_photo
-        writer.writerow(spreadsheet_cell(escape(cell)) for cell in cells)
+    def write_answer(answer: "Identification") -> None:
+        if answer.error:
+            write([answer.photo, None, None, None, None, answer.error, None])
+            return
+        best = answer.candidates[0]
+        guess = f"{answer.confidence:.4f}", best.label, best.nearest_photo
+        write([answer.photo, answer.label, *guess, None, f"{answer.familiarity:.4f}"])
 
-    return write
+    return write_answer

@@ -25,6 +25,9 @@ Data = Annotated[
     Path,
     Argument(metavar="DATA", help="A folder with one folder for each label, or a path,label CSV."),
 ]
+Photos = Annotated[
+    list[str], Argument(metavar="PHOTOS...", help="Files, folders, or CSVs with a path column.")
+]
 Features = Annotated[
     FeatureName,
     Option(

@@ -123,6 +123,13 @@ def show_evaluation(found: dict[str, Any]) -> None:
         "Worst confusions:",
         [f"{c['label']} taken for {c['taken_for']}: {c['photos']}" for c in found["confusions"]],
     )
+    _show_list(
+        "Named wrongly, the surest first (--json lists them all):",
+        [
+            f"{m['photo']}: is {m['label']}, taken for {hedged(m['taken_for'], m['confidence'])}"
+            for m in found["mistakes"]
+        ],
+    )
 
 
 def show_comparison(comparison: "Results") -> None:

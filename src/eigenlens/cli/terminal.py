@@ -1,11 +1,12 @@
 """Results on stdout and progress on stderr, with users' text shown as it is."""
 
+import csv
 import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from eigenlens.text import printable
+from eigenlens.text import printable, spreadsheet_cell
 
 
 def say(text: str = "") -> None:
@@ -29,6 +30,19 @@ def write_utf8() -> None:
     """For output that is a file to be read back, whatever the terminal can show."""
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def csv_printer(header: Sequence[str]) -> Callable[[Iterable[object]], None]:
+    """Print the header, and return what prints a row that a spreadsheet takes as text."""
+    write_utf8()
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    escape = printable if sys.stdout.isatty() else str
+
+    def write(cells: Iterable[object]) -> None:
+        writer.writerow(spreadsheet_cell(escape("" if cell is None else cell)) for cell in cells)
+
+    write(header)
+    return write
 
 
 @contextmanager

@@ -52,6 +52,17 @@ def evaluate(
             for (truth, guess), count in sorted(outcomes.items(), key=lambda c: (-c[1], c[0]))
             if truth != guess
         ],
+        "mistakes": [
+            {
+                "photo": answer.photo,
+                "label": truth,
+                "taken_for": str(answer.candidates[0].label),
+                "confidence": round(answer.confidence, 4),
+            }
+            for truth, answer in sorted(pairs, key=lambda pair: -pair[1].confidence)
+            if truth != str(answer.candidates[0].label)
+            and (truth in labels or answer.label is not None)
+        ],
     }
 
 

@@ -1,0 +1,59 @@
+"""The sort command."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from eigenlens.cli import options
+from eigenlens.cli.terminal import csv_printer, say
+from eigenlens.text import counted
+
+if TYPE_CHECKING:
+    from eigenlens.recognition.sorting import SortedPhoto
+
+_EXAMPLES = 3
+
+
+def sort(
+    photos: options.Photos,
+    model: Annotated[
+        Path | None,
+        Option("--model", metavar="MODEL", help="Give the buildings that it knows their names."),
+    ] = None,
+    as_csv: options.Csv = False,
+    features: options.Features = options.DEFAULT_FEATURES,
+    weights: options.Weights = None,
+    scheduler: options.Scheduler = None,
+    no_cache: options.NoCache = False,
+) -> None:
+    """Put unlabelled photos into piles. No file is moved."""
+    from eigenlens.recognition.persistence import load_model
+    from eigenlens.recognition.sorting import sort_photos
+
+    known = load_model(model, weights) if model else None
+    chosen = options.chosen_features(features, weights)
+    with options.photo_runner(scheduler, no_cache, then="Sorting") as runner:
+        piles = _by_label(sort_photos(photos, known, features=chosen, runner=runner))
+    if as_csv:
+        write = csv_printer(["path", "label"])
+        for label, paths in piles.items():
+            for path in paths:
+                write([path, label])
+        return
+    for label, paths in piles.items():
+        more = ", ..." * (len(paths) > _EXAMPLES)
+        examples = ", ".join(Path(path).name for path in paths[:_EXAMPLES]) + more
+        say(f"{label or '(no pile)'}: {counted(len(paths), 'photo')}  {examples}")
+    say()
+    say("These are guesses. To look at them and name them: eigenlens label MODEL PHOTOS")
+
+
+def _by_label(found: "list[SortedPhoto]") -> dict[str, list[str]]:
+    """The largest first, and last the photos that fit no pile."""
+    piles = defaultdict(list)
+    for photo, label in found:
+        piles["" if label is None else str(label)].append(photo)
+    order = sorted(piles, key=lambda label: (not label, -len(piles[label]), len(label), label))
+    return {label: piles[label] for label in order}
