@@ -1,38 +1,48 @@
-"""The API and the page, on a real server on loopback."""
+"""The API, on a real server on loopback."""
 
+import asyncio
 import http.client
+import io
 import json
-import re
 import shutil
+import signal
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from ipaddress import ip_address
 
-import httpx
+import numpy as np
 import pytest
-from photo_sets import refused, run, started
+from fastapi import HTTPException, Request
+from photo_sets import refused, run, wait_until
+from PIL import Image
+from serving import serving
 
 from eigenlens import Recognizer
+from eigenlens.cli.serve import greeting
+from eigenlens.recognition.persistence import load_model
+from eigenlens.store.container import open_container
+from eigenlens.web import addresses
+from eigenlens.web.running import listen
+from eigenlens.web.uploads import Limits, Uploads
 
-HOSTILE = "<img src=x onerror=alert(1)>"
+FRONT_END = "http://localhost:5173"
 
 
 @pytest.fixture(scope="module")
 def served(street, tmp_path_factory):
     root = tmp_path_factory.mktemp("served")
     folder = shutil.copytree(street / "old", root / "photos")
-    (folder / "Station").rename(folder / HOSTILE)
     Recognizer("gist").fit(folder).save(root / "model")
     shutil.copy(street / "more/Museum/0.jpg", folder / "Library/private.jpg")
     (folder / "Library/1.jpg").rename(root / "outside.jpg")
     (folder / "Library/1.jpg").symlink_to(root / "outside.jpg")
     (folder / "Library/2.jpg").rename(folder / "renamed.jpg")
-    with started("serve", root / "model", "--photos", folder, "--port", 0) as process:
-        url = re.search(r"http://127.0.0.1:\d+", process.stdout.readline())[0]
-        with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-            yield client, root
-        process.kill()
-        assert "Traceback" not in process.stderr.read()
+    words = "--photos", folder, "--allow-origin", f"{FRONT_END.upper()}/"
+    with serving(root / "model", *words) as (client, _):
+        yield client, root
 
 
 @pytest.fixture
@@ -75,6 +85,7 @@ def test_schema_and_health(client):
         ({"headers": {"Host": "other.example"}}, 400, "Host"),
         ({"headers": {"Host": "localhost.other.example"}}, 400, "Host"),
         ({"headers": {"Origin": "https://other.example"}}, 403, "other web sites"),
+        ({"headers": {"Origin": f"{FRONT_END}0"}}, 403, "other web sites"),
     ],
 )
 def test_bad_requests_are_told_why(client, request_, status, cause):
@@ -120,56 +131,143 @@ def test_a_busy_port_and_a_missing_extra_are_explained(client, trained):
     assert done.stderr.endswith("pip install '.[web]'\n")
 
 
-@pytest.fixture
-def page(browser, client):
-    page, requests, faults = browser.new_page(viewport={"width": 360, "height": 740}), [], []
-    page.on("request", lambda request: requests.append(request.url.removeprefix("blob:")))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("filechooser", lambda _: None)  # starts to intercept well before any key is pressed
-    page.goto(str(client.base_url))
-    yield page
-    assert all(url.startswith(str(client.base_url)) for url in requests)
-    assert not faults
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+def test_unknown_routes_and_methods_answer_with_an_error(client):
+    assert client.get("/nowhere").json() == {"error": "not found"}
+    assert client.get("/api/identify").json() == {"error": "method not allowed"}
+    assert client.get("/api/thumbnail").status_code == 422
 
 
-def verdicts(page, count):
-    page.locator(".card:not([aria-busy])").nth(count - 1).wait_for()
-    return page.locator(".card h3").all_inner_texts()
+def test_an_allowed_origin_may_call_the_api(client, trained):
+    asking = {"Origin": FRONT_END, "Access-Control-Request-Method": "POST"}
+    for response in (
+        client.options("/api/identify", headers=asking),
+        client.post("/api/identify", headers={"Origin": FRONT_END}),
+    ):
+        assert response.headers["access-control-allow-origin"] == FRONT_END
+    assert "is not an origin" in refused("serve", trained, "--allow-origin", "*")
 
 
-def test_choosing_by_keyboard(page, street, tmp_path):
-    from PIL import Image
-
-    (tmp_path / "bad.jpg").write_bytes(b"bad")
-    Image.effect_noise((64, 64), 90).save(tmp_path / "noise.png")
-    page.keyboard.press("Tab")
-    assert page.locator(":focus").inner_text() == "Take a photo"
-    page.keyboard.press("Tab")
-    with page.expect_file_chooser() as chooser:
-        page.keyboard.press("Enter")
-    chooser.value.set_files(
-        [street / "new/Station/9.jpg", tmp_path / "bad.jpg", tmp_path / "noise.png"]
-    )
-    assert verdicts(page, 3) == [HOSTILE, "No answer for this file", "Unknown"]
-    first = page.locator(".card").first
-    first.locator(".nearest img").wait_for()
-    assert "% confidence" in first.inner_text()
-    assert first.locator("tbody tr").count() == 3
+def identify(client, photo, **params):
+    return client.post("/api/identify", params=params, content=photo.read_bytes()).json()
 
 
-@pytest.mark.parametrize(
-    "event",
-    [
-        "new DragEvent('drop', {dataTransfer: data})",
-        "new ClipboardEvent('paste', {clipboardData: data})",
-    ],
-)
-def test_dropping_and_pasting(page, street, event):
-    script = f"""bytes => {{
-        const data = new DataTransfer();
-        data.items.add(new File([new Uint8Array(bytes)], "photo.jpg"));
-        document.dispatchEvent({event});
-    }}"""
-    page.evaluate(script, list((street / "new/Old Mill/9.jpg").read_bytes()))
-    assert verdicts(page, 1) == ["Old Mill"]
+def test_the_changed_model_is_taken_up_and_an_unreadable_one_is_not(model, photos, street):
+    def health():
+        return client.get("/api/health").json()
+
+    def save(recognizer):
+        recognizer.save(model)
+        with open_container(model) as file:
+            wait_until(lambda: health()["checksum"] == file.header["checksum"])
+
+    def thumbnail_status():
+        return client.get("/api/thumbnail", params={"photo": "Museum/0.jpg"}).status_code
+
+    museum = street / "more/Museum/9.jpg"
+    with serving(model, "--photos", photos) as (client, process):
+        assert (health()["model"], thumbnail_status()) == ("town.eigenlens", 404)
+        shutil.copytree(street / "more/Museum", photos / "Museum")
+        save(Recognizer("gist").fit(photos))
+        assert (identify(client, museum)["label"], thumbnail_status()) == ("Museum", 200)
+        assert "now serving 5 labels from 43 photos" in process.stdout.readline()
+        model.write_bytes(b"")
+        assert "still serving the earlier model" in process.stderr.readline()
+        wait_until(lambda: not health()["up_to_date"])
+        assert identify(client, museum)["label"] == "Museum"
+        save(Recognizer("gist").fit(street / "old"))
+        assert (health()["labels"], health()["up_to_date"], thumbnail_status()) == (4, True, 404)
+
+
+def test_photos_with_one_name_in_two_folders_get_their_own_thumbnails(street, model, tmp_path):
+    twins = tmp_path / "a/IMG_0001.jpg", tmp_path / "b/IMG_0001.jpg"
+    for twin, source in zip(twins, ("0.jpg", "5.jpg"), strict=True):
+        twin.parent.mkdir()
+        shutil.copy(street / "more/Museum" / source, twin)
+    Recognizer("gist").fit(
+        [*twins, *sorted(street.glob("old/Station/*"))], ["Museum"] * 2 + ["Station"] * 8
+    ).save(model)
+    assert list(load_model(model).gallery.photos.name).count("IMG_0001.jpg") == 2
+    with serving(model, "--photos", twins[0].parent, "--photos", twins[1].parent) as (client, _):
+        for twin in twins:
+            best = identify(client, twin, pictures=True)["candidates"][0]
+            shown = Image.open(io.BytesIO(client.get(best["thumbnail"]).content))
+            errors = [
+                np.abs(np.int16(shown) - Image.open(t).resize(shown.size)).mean() for t in twins
+            ]
+            assert (best["nearest_photo"], twins[np.argmin(errors)]) == ("IMG_0001.jpg", twin)
+        assert client.get("/api/thumbnail?photo=IMG_0001.jpg&label=Museum").status_code == 200
+
+
+def test_slow_uploads_stop_neither_others_nor_ctrl_c(trained, street):
+    head = b"POST /api/identify HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999\r\n\r\nabc"
+    with serving(trained) as (client, process), ExitStack() as stack:
+        address = "127.0.0.1", client.base_url.port
+        slow = [stack.enter_context(socket.create_connection(address)) for _ in range(100)]
+        for connection in slow:
+            connection.sendall(head)
+        assert identify(client, street / "new/Station/9.jpg")["label"] == "Station"
+        with pytest.raises(BlockingIOError):  # the first is still waiting
+            slow[0].recv(1, socket.MSG_DONTWAIT)
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stderr.read()) == (130, "")
+
+
+def upload_all(limits, *clients):
+    """Each client is a number of 100-byte chunks, and whether it then stalls."""
+    uploads, held = Uploads(limits), []
+
+    async def upload(chunks, stalls):
+        left = list(range(chunks))
+
+        async def receive():
+            held.append(uploads.held_bytes)
+            await asyncio.sleep(0 if left else 60)
+            left.pop()
+            return {"type": "http.request", "body": bytes(100), "more_body": stalls or bool(left)}
+
+        await asyncio.sleep(0 if stalls else 0.1)
+        try:
+            async with uploads.receive(Request({"type": "http", "headers": []}, receive)) as body:
+                return len(body)
+        except HTTPException as error:
+            return error.status_code
+
+    async def together():
+        return await asyncio.gather(*(upload(*client) for client in clients))
+
+    results = asyncio.run(together())
+    assert uploads.held_bytes == 0
+    return results, max(held)
+
+
+def test_uploads_past_the_budget_wait_their_turn():
+    results, most_held = upload_all(Limits(held_bytes=1000), *[(20, False)] * 5)
+    assert results == [2000] * 5
+    assert most_held <= 1000 + 2000 + 5 * 100
+
+
+@pytest.mark.parametrize("room", [{"held_bytes": 1000}, {"uploads": 1}])
+def test_a_slow_upload_gives_way_when_room_runs_out(room):
+    assert upload_all(Limits(slow_seconds=0.01, **room), (10, True), (3, False))[0] == [503, 300]
+
+
+def test_a_silent_upload_is_given_up():
+    assert upload_all(Limits(silence_seconds=0.01), (1, True))[0] == [408]
+
+
+def test_connections_send_without_delay():
+    with (
+        listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_the_address_for_a_phone_is_printed(monkeypatch):
+    assert not any(ip_address(own).is_loopback for own in addresses.network_addresses().values())
+    monkeypatch.setattr(addresses, "network_addresses", lambda: {"wlan0": "192.168.1.7"})
+    assert greeting("town", "0.0.0.0", 80)[1:] == [
+        "On a phone, open http://192.168.1.7:80/ (wlan0)"
+    ]
+    assert len(greeting("town", "127.0.0.1", 80)) == 1

@@ -2,31 +2,27 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from importlib.resources import files
-from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
-from starlette.requests import ClientDisconnect
+from starlette.exceptions import HTTPException
 
 from eigenlens import __version__
 from eigenlens.errors import PhotoError
-from eigenlens.features.describe import Subject, cores
-from eigenlens.recognition.model import Model
+from eigenlens.features.describe import cores
 from eigenlens.web.guard import Guard
 from eigenlens.web.schemas import Answer, Health, Refusal
-from eigenlens.web.thumbnails import Thumbnails
+from eigenlens.web.static import add_files
+from eigenlens.web.uploads import MAX_UPLOAD, Uploads
+from eigenlens.web.watching import WatchedModel
 
-MAX_UPLOAD = 50_000_000
-_SILENCE_SECONDS = 15
-_UPLOAD_SECONDS = 300
-_PAGE = {"/": "page.html", "/page.css": "page.css", "/page.js": "page.js"}
-_MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_PARTS = "theme.css", "page.css", "page.js", "api.js", "card.js", "intake.js", "queue.js"
+_PAGE = {"/": "page.html"} | {f"/{name}": name for name in _PARTS}
 _PHOTO_BODY = {
     "requestBody": {
         "required": True,
@@ -41,40 +37,45 @@ class _Json(JSONResponse):
 
 
 def create_app(
-    model: Model, photos: Path | None = None, hosts: Collection[str] | None = ("localhost",)
+    model: WatchedModel,
+    hosts: Collection[str] | None = ("localhost",),
+    origins: Collection[str] = (),
 ) -> FastAPI:
-    """``photos`` is the folder of training photos; ``hosts=None`` accepts any Host name."""
-    model.features.prepare()
-    _ = model.index  # built before any request
-    thumbnails = Thumbnails(model.gallery, photos) if photos else None
-    pool = ThreadPoolExecutor(cores())
-    # Uploads past these wait unread, so memory does not grow with the number of clients.
-    slots = asyncio.Semaphore(2 * cores() + 4)
+    """``hosts=None`` accepts any Host name; ``origins`` are other sites that may call the API."""
+    uploads, pool = Uploads(), ThreadPoolExecutor(cores())
+    thumbnail_pool = ThreadPoolExecutor(cores())  # so that they do not queue behind uploads
     # FastAPI's own documentation pages would load scripts from another host.
     app = FastAPI(title="eigenlens", version=__version__, docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, hosts=hosts)
-    for route, name in _PAGE.items():
-        app.add_api_route(route, _file_route(name), include_in_schema=False)
-
-    def name_photo(content: bytes, name: str, top: int) -> dict[str, Any]:
-        return replace(model.answer(Subject(model.features, content), top), photo=name).as_dict()
+    if origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=list(origins),
+            allow_methods=["GET", "POST"],
+            allow_headers=["*"],
+        )
+    app.add_middleware(Guard, hosts=hosts, origins=origins)
+    add_files(app, "eigenlens.web", _PAGE)
+    _explain_failures(app)
 
     @app.post(
         "/api/identify",
         response_model=Answer,
-        responses={status: {"model": Refusal} for status in (400, 408, 413, 415, 422)},
+        responses={status: {"model": Refusal} for status in (400, 408, 413, 415, 422, 503)},
         openapi_extra=_PHOTO_BODY,
     )
     async def identify(
-        request: Request, name: str = "upload", top: Annotated[int, Query(ge=1, le=100)] = 3
+        request: Request,
+        name: str = "upload",
+        top: Annotated[int, Query(ge=1, le=100)] = 3,
+        pictures: bool = False,
     ) -> Response:
         """Name the photo in the request body. ``name`` comes back as ``photo``."""
         try:
-            _check_headers(request)
-            async with slots:
-                content = await _read_upload(request)
-                return _Json(await asyncio.wrap_future(pool.submit(name_photo, content, name, top)))
+            async with uploads.receive(request) as content:
+                job = pool.submit(lambda: model.edition.answer(content, name, top, pictures))
+                return _Json(await asyncio.wrap_future(job))
         except PhotoError as error:
+            error.__context__ = error.__traceback__ = None  # their frames hold the upload
             return _Json({"photo": name, "error": str(error)}, 400)
         except HTTPException as error:
             return _Json({"photo": name, "error": error.detail}, error.status_code)
@@ -82,66 +83,49 @@ def create_app(
     @app.get(
         "/api/thumbnail", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}}
     )
-    async def thumbnail(photo: str, label: str | None = None) -> Response:
-        """A small copy of a candidate's ``nearest_photo``, where the server has the folder."""
-        jpeg = None
-        if thumbnails:
-            jpeg = await asyncio.wrap_future(pool.submit(thumbnails.jpeg, label, photo))
-        if not jpeg:
-            return _Json({"error": "no such photo"}, 404)
+    async def thumbnail(
+        photo: str | None = None, label: str | None = None, digest: str | None = None
+    ) -> Response:
+        """A small copy of a training photo, by its name or by the SHA-256 of its file."""
+        if photo is None and digest is None:
+            raise HTTPException(422, "photo: give its name, or its digest")
+        job = thumbnail_pool.submit(model.edition.thumbnail, photo, label, digest)
+        if not (jpeg := await asyncio.wrap_future(job)):
+            raise HTTPException(404, "no such photo")
         return Response(jpeg, media_type="image/jpeg")
 
-    @app.get("/api/health")
+    @app.get("/api/health", response_model=Health)
     @app.get("/health", include_in_schema=False)
-    async def health() -> Health:
-        return Health(
+    async def health() -> Response:
+        edition = model.edition
+        facts = Health(
             status="ok",
-            labels=len(model.gallery.buildings),
-            photos=sum(model.gallery.sizes.values()),
-            features=model.features.name,
-            thumbnails=thumbnails is not None,
+            model=model.path.name,
+            checksum=edition.checksum,
+            up_to_date=model.up_to_date,
+            labels=edition.n_labels,
+            photos=edition.n_photos,
+            features=edition.features.name,
+            thumbnails=edition.thumbnails is not None,
             max_upload_bytes=MAX_UPLOAD,
         )
-
-    @app.exception_handler(RequestValidationError)
-    async def explain(_: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        return _Json({"error": f"{first['loc'][-1]}: {first['msg']}"}, 422)
+        return _Json(facts.model_dump())
 
     return app
 
 
-def _file_route(name: str) -> Callable[[], Awaitable[Response]]:
-    content = files("eigenlens.web").joinpath(name).read_bytes()
+def _explain_failures(app: FastAPI) -> None:
+    """Whatever goes wrong, the answer is an object with an ``error``."""
 
-    async def send() -> Response:
-        return Response(content, media_type=_MEDIA[Path(name).suffix])
+    @app.exception_handler(RequestValidationError)
+    async def bad_parameter(_: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        return _Json({"error": f"{first['loc'][-1]}: {first['msg']}"}, 422)
 
-    return send
+    @app.exception_handler(HTTPException)
+    async def refusal(_: Request, error: HTTPException) -> Response:
+        return _Json({"error": error.detail.lower()}, error.status_code, error.headers)
 
-
-def _check_headers(request: Request) -> None:
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        raise HTTPException(415, "send the photo itself as the body, as curl --data-binary does")
-    _check_size(int(request.headers.get("content-length", 0)))
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_UPLOAD:
-        raise HTTPException(
-            413, f"past the limit of {MAX_UPLOAD // 10**6} MB; scale the photo down"
-        )
-
-
-async def _read_upload(request: Request) -> bytes:
-    chunks, size, loop = [], 0, asyncio.get_running_loop()
-    deadline = loop.time() + _UPLOAD_SECONDS
-    try:
-        async with asyncio.timeout(_SILENCE_SECONDS) as patience:
-            async for chunk in request.stream():
-                _check_size(size := size + len(chunk))  # a body need not declare its length
-                chunks.append(chunk)
-                patience.reschedule(min(deadline, loop.time() + _SILENCE_SECONDS))
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, "the upload stalled; send it again") from None
-    return b"".join(chunks)
+    @app.exception_handler(Exception)
+    async def fault(_: Request, __: Exception) -> Response:
+        return _Json({"error": "the server failed; its terminal says why"}, 500)

@@ -1,11 +1,14 @@
 """What keeps other web sites from using the server, or the page from loading theirs."""
 
+import re
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from eigenlens.errors import ParameterError
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
@@ -17,16 +20,25 @@ _HEADERS = {
 
 
 class Guard:
-    """Refuses a Host outside ``hosts`` (None allows all), and requests from another origin."""
+    """Refuses a Host outside ``hosts`` (None allows all), and other sites than ``origins``."""
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str] | None) -> None:
+    def __init__(
+        self, app: ASGIApp, hosts: Collection[str] | None, origins: Collection[str] = ()
+    ) -> None:
         self.app = app
+        self.origins = origins
         self.hosts = hosts and {"localhost", "127.0.0.1", "::1", *hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                # An <img> sends no Origin, so only its Referer tells whose page it is on.
+                referrer = Headers(scope=scope).get("referer", "")
+                if any(referrer.startswith(f"{origin}/") for origin in self.origins):
+                    headers["Cross-Origin-Resource-Policy"] = "cross-origin"
+                    headers.add_vary_header("Referer")
             await send(message)
 
         app = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
@@ -42,6 +54,18 @@ class Guard:
             known = False
         if not known:
             return JSONResponse({"error": "unknown Host; use localhost, or serve with --host"}, 400)
-        if origin is not None and origin.partition("://")[2] != host:
+        if origin is not None and origin not in self.origins and origin.partition("://")[2] != host:
             return JSONResponse({"error": "requests from other web sites are refused"}, 403)
         return None
+
+
+def clean_origin(text: str) -> str:
+    """The origin as a browser would send it."""
+    found = re.fullmatch(r"(https?)://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?/?", text.lower(), re.ASCII)
+    if not found:
+        raise ParameterError(
+            f"{text!r} is not an origin; give a scheme, host and port, as in http://localhost:5173"
+        )
+    scheme, host, port = found.groups("")
+    implied = (scheme, port) in (("http", ":80"), ("https", ":443"))
+    return f"{scheme}://{host}{'' if implied else port}"

@@ -9,6 +9,7 @@ class Candidate(BaseModel):
     label: Label
     score: float
     nearest_photo: str
+    thumbnail: str | None = Field(None, description="With pictures and --photos: its address")
 
 
 class Answer(BaseModel):
@@ -18,6 +19,7 @@ class Answer(BaseModel):
     familiarity: float = Field(description="What a threshold acts on, from -1 to 1")
     box: list[float] | None = Field(description="Left, top, right, bottom, in shares of the photo")
     candidates: list[Candidate]
+    preview: str | None = Field(None, description="With pictures: the upright photo, as a data URL")
 
 
 class Refusal(BaseModel):
@@ -27,6 +29,9 @@ class Refusal(BaseModel):
 
 class Health(BaseModel):
     status: str
+    model: str = Field(description="The model file's name")
+    checksum: str | None = Field(description="Of the model in use; null for a file that has none")
+    up_to_date: bool = Field(description="false while the changed file cannot be read")
     labels: int
     photos: int
     features: str

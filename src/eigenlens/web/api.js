@@ -1,0 +1,60 @@
+// Requests to the server. Each ends, with an answer or a Failure that a visitor can understand.
+const SILENCE_MS = 30_000;
+const HEALTH_SILENCE_MS = 5_000;
+// Other causes quote a decoder, which means nothing to a visitor.
+const PLAIN_CAUSE = /^(not a picture|the file is empty)|past the limit/;
+let uploadLimit = Infinity;
+
+export class Failure extends Error {
+  constructor(message, worthRetrying = false) {
+    super(message);
+    this.worthRetrying = worthRetrying;
+  }
+}
+
+export async function health() {
+  const facts = await send("GET", "api/health", null, HEALTH_SILENCE_MS);
+  uploadLimit = facts.max_upload_bytes;
+  return facts;
+}
+
+export async function identify(file) {
+  if (file.size > uploadLimit) {
+    throw new Failure(`past the limit of ${uploadLimit / 1e6} MB; scale the photo down`);
+  }
+  await file.slice(0, 1).arrayBuffer().catch(() => {
+    throw new Failure("this cannot be opened as a file; choose it again");
+  });
+  const query = new URLSearchParams({ name: file.name, pictures: true });
+  return send("POST", `api/identify?${query}`, file, SILENCE_MS);
+}
+
+// fetch() does not report an upload's progress, so it cannot tell a slow one from a stuck one.
+function send(method, address, body, silenceMs) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    let timer;
+    const waitAgain = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => request.abort(), silenceMs);
+    };
+    request.upload.onprogress = request.onprogress = waitAgain;
+    request.onloadend = () => {
+      clearTimeout(timer);
+      if (request.status === 200 && request.response) resolve(request.response);
+      else reject(failure(request.status, request.response?.error));
+    };
+    request.open(method, address);
+    request.responseType = "json";
+    waitAgain();
+    request.send(body);
+  });
+}
+
+function failure(status, cause) {
+  if (!cause) return new Failure("the server did not answer; check that it is still running", true);
+  if (status === 400 && !PLAIN_CAUSE.test(cause)) {
+    return new Failure("the photo is damaged or incomplete; copy it again");
+  }
+  return new Failure(cause, status === 408 || status >= 500);
+}
