@@ -151,6 +151,15 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         self._model = replace(model, gallery=gallery, review=review)
         return self
 
+    def fit_gallery(self, gallery: Gallery, *, reviewed: bool = True) -> Self:
+        """Learn from photos that are already described, such as an edit of ``model.gallery``.
+
+        Without ``reviewed`` it is several times quicker, and ``review_`` is empty.
+        """
+        fitted = self.__sklearn_is_fitted__()
+        features = self._model.features if fitted else resolve_features(self.features).describer
+        return self._train(features, gallery, reviewed)
+
     def identify(
         self, photos: Any, top: int = 3, *, runner: Runner | None = None
     ) -> list[Identification]:
@@ -237,8 +246,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         foreign = [] if strangers is None else listed_photos(strangers)
         return [*entries, *extra, *(replace(entry, stranger=True) for entry in foreign)]
 
-    def _train(self, features: Any, gallery: Gallery) -> Self:
-        self._model = train(features, gallery, *self._settings())
+    def _train(self, features: Any, gallery: Gallery, reviewed: bool = True) -> Self:
+        self._model = train(features, gallery, *self._settings(), reviewed=reviewed)
         return self
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -126,6 +126,12 @@ class Gallery:
         rest = np.delete(np.arange(len(y)), [] if as_strangers else rows)
         return self.ordered(replace(self.photos, y=y).take(rest), self.buildings)
 
+    def unlabelled(self, rows: Array) -> "Gallery":
+        """Keep the photos, with no label."""
+        y = self.photos.y.copy()
+        y[rows] = UNLABELLED
+        return self.ordered(replace(self.photos, y=y), self.buildings)
+
     def renamed(self, old: Label, new: Label) -> "Gallery":
         """Give a label another name; if that name is in use, the two become one."""
         row, new = find_building(self.buildings, old), clean_label(new)

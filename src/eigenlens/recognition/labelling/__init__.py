@@ -1,0 +1,1 @@
+"""Naming piles of photos by hand, and keeping a model in step with that."""

@@ -1,0 +1,55 @@
+"""What the person might look at next. Nothing here changes a label."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from eigenlens.features.describe import Described
+from eigenlens.features.extractor import Description, Look
+from eigenlens.numerics.arrays import Array, unit_rows
+from eigenlens.recognition.labelling.roles import Role
+from eigenlens.recognition.model import Model
+from eigenlens.recognition.review import Review
+from eigenlens.store.buildings import rows_by_label
+from eigenlens.store.gallery import Gallery
+
+_MOST_SUGGESTED = 48
+_WORTH_A_LOOK = 0.25  # confidence
+
+
+def suggestions(model: Model, label: str, photos: Sequence[Description]) -> list[tuple[str, float]]:
+    """The digests of the photos that may show ``label``, with confidences, doubtful first."""
+    building = rows_by_label(model.gallery.buildings).get(label)
+    if building is None or not photos:
+        return []
+    rankings = model.index.retrieve(np.array([photo.descriptor for photo in photos]))
+    scores = np.array([r.scores[0] if r.classes[0] == building else -np.inf for r in rankings])
+    found = []
+    for row in np.argsort(-scores)[: min(_MOST_SUGGESTED, np.isfinite(scores).sum())]:
+        _, evidence, confidence = model.look(Described(photos[row]), Look())
+        if evidence.ranking.classes[0] == building and confidence >= _WORTH_A_LOOK:
+            found.append((photos[row].digest, float(confidence)))
+    return sorted(found, key=lambda pair: pair[1])
+
+
+def nearest(descriptors: Mapping[str, Array], digest: str, count: int) -> list[str]:
+    digests, rows = list(descriptors), unit_rows(np.array(list(descriptors.values())))
+    order = np.argsort(-(rows @ rows[digests.index(digest)]))[: count + 1]
+    return [digests[row] for row in order if digests[row] != digest][:count]
+
+
+def suspects(review: Review, gallery: Gallery, roles: Mapping[str, Role]) -> list[tuple[str, str]]:
+    """The digest of each suspect photo that is not yet put right, and what it looks like."""
+    photos, labels = gallery.photos, set(roles.values())
+    return [
+        (digest, str(guess))
+        for name, label, guess in review.suspects
+        for digest in photos.digest[photos.name == name]
+        if roles.get(digest) == str(label) and str(guess) in labels
+    ]
+
+
+def confused(review: Review, roles: Mapping[str, Role]) -> list[tuple[str, str, int]]:
+    labels = set(roles.values())
+    pairs = [(str(first), str(second), count) for first, second, count in review.confused]
+    return [pair for pair in pairs if labels.issuperset(pair[:2])]

@@ -1,0 +1,173 @@
+"""Brings a worksheet's pending changes into the model file, and follows other writers."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Event, Thread
+
+from eigenlens.errors import EigenlensError, ModelError
+from eigenlens.features.extractor import Extractor
+from eigenlens.features.transformers import transformer_for
+from eigenlens.recognition.labelling.roles import (
+    ABSENT,
+    Change,
+    Role,
+    Roll,
+    replayed,
+    roles_in,
+    with_roles,
+)
+from eigenlens.recognition.labelling.worksheet import Worksheet
+from eigenlens.recognition.model import Model
+from eigenlens.recognition.persistence import load_model, save_model
+from eigenlens.recognition.recognizer import Recognizer
+from eigenlens.recognition.review import Review
+from eigenlens.store.gallery import Gallery
+from eigenlens.store.writing import backup_path, locked
+
+_LEARN_SECONDS = 0.05
+_REVIEW_SECONDS = 3  # the model must rest this long before the slow cross-validation starts
+_RETRY_SECONDS = 2
+
+_Stamp = tuple[int, int, int] | None
+
+
+class Learner:
+    """``model`` is the file as last seen, or None while nothing is named."""
+
+    def __init__(self, path: Path, features: Extractor, roll: Roll, sheet: Worksheet) -> None:
+        self.path, self._features, self._roll, self._sheet = path, features, roll, sheet
+        self.model: Model | None = None
+        self.review = Review()  # the latest, which may be older than the model
+        self.problem: str | None = None
+        self._seen: _Stamp = None
+        self._reviewed: _Stamp = None
+        self._resting: _Stamp = None
+        self._tried: list[Change] | None = None
+        self._follow()
+        self._needs_backup = self.model is not None
+
+    @property
+    def gallery(self) -> Gallery:
+        return self.model.gallery if self.model else Gallery.empty()
+
+    @property
+    def busy(self) -> bool:
+        pending = self._sheet.notes.pending
+        return bool(pending) and pending is not self._tried
+
+    def roles(self) -> dict[str, Role]:
+        """As the person has left them, learnt or not."""
+        with self._sheet.mutex:
+            return replayed(roles_in(self.gallery), self._sheet.notes.pending)
+
+    @contextmanager
+    def in_background(self) -> Iterator[None]:
+        stop = Event()
+        jobs = (self.catch_up, _LEARN_SECONDS), (self._review_at_rest, _REVIEW_SECONDS)
+        threads = [Thread(target=self._repeat, args=(*job, stop), daemon=True) for job in jobs]
+        for thread in threads:
+            thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            for thread in threads:
+                thread.join()
+
+    def catch_up(self) -> None:
+        if self._stamp() != self._seen:
+            self._follow()
+        if self.busy:
+            with locked(self.path):
+                self._learn()
+        self.problem = None
+
+    def add_review(self) -> None:
+        """Cross-validate without the lock, and save that unless the model has moved on."""
+        with self._sheet.mutex:
+            model, stamp = self.model, self._seen
+        if model is None or model.review != Review() or stamp == self._reviewed:
+            return
+        recognizer = Recognizer.load(self.path)
+        reviewed = recognizer.fit_gallery(recognizer.model.gallery).model
+        self.review, self._reviewed = reviewed.review, stamp
+        with locked(self.path):
+            if self._stamp() == stamp and reviewed.review != model.review:
+                save_model(reviewed, self.path)
+
+    def _review_at_rest(self) -> None:
+        if self._resting == self._seen and not self.busy:
+            self.add_review()
+        self._resting = self._seen
+
+    def _repeat(self, job: Callable[[], None], seconds: float, stop: Event) -> None:
+        while not stop.wait(seconds):
+            try:
+                job()
+            except (EigenlensError, OSError) as error:
+                self.problem = str(error)
+                stop.wait(_RETRY_SECONDS)
+
+    def _learn(self) -> None:
+        if self._stamp() != self._seen:  # another writer had the lock
+            self._follow()
+        pending, old = self._sheet.notes.pending, roles_in(self.gallery)
+        # A change to a photo from some other folder waits until that folder is given again.
+        waiting = [c for c in pending if c.digest not in old and c.digest not in self._roll]
+        missing = {change.digest for change in waiting}
+        roles = replayed(old, (change for change in pending if change.digest not in missing))
+        if not any(isinstance(role, str) for role in roles.values()):
+            self._withdraw(old, pending)
+            return
+        model = self.model if roles == old else self._save(roles)
+        with self._sheet.mutex:
+            newer = self._sheet.notes.pending[len(pending) :]
+            self.model, self._seen = model, self._stamp()
+            self._sheet.update(pending=waiting + newer)
+            self._tried = None if newer else self._sheet.notes.pending
+
+    def _save(self, roles: dict[str, Role]) -> Model:
+        gallery = with_roles(self.gallery, roles, self._roll)
+        if self.model is None:
+            recognizer = Recognizer(transformer_for(self._features))
+            recognizer.fit_gallery(gallery, reviewed=False).save(self.path)
+        else:
+            with Recognizer.editing(self.path, backup=self._needs_backup) as recognizer:
+                recognizer.fit_gallery(gallery, reviewed=False)
+        self._needs_backup = False
+        return recognizer.model
+
+    def _withdraw(self, old: dict[str, Role], pending: list[Change]) -> None:
+        """No model can be without a label, so its strangers wait in the worksheet."""
+        if not old.keys() <= self._roll.keys():
+            raise ModelError(
+                f"{self.path}: would have no name left, and holds photos from elsewhere; "
+                "it stays as it is until a photo is named"
+            )
+        with self._sheet.mutex:
+            unchanged = self._sheet.notes.pending is pending
+            if self.model is not None:
+                carried = [Change(digest, ABSENT, role) for digest, role in old.items()]
+                self._sheet.update(pending=carried + self._sheet.notes.pending)
+                if self._needs_backup:
+                    self.path.resolve().replace(backup_path(self.path))
+                self.path.resolve().unlink(missing_ok=True)
+                self.model, self._seen, self._needs_backup = None, None, False
+            self._tried = self._sheet.notes.pending if unchanged else None
+
+    def _follow(self) -> None:
+        stamp = self._stamp()
+        model = load_model(self.path) if stamp else None
+        if model and model.features.settings() != self._features.settings():
+            raise ModelError(f"{self.path}: now has other features; start eigenlens label again")
+        with self._sheet.mutex:
+            self.model, self._seen, self._tried = model, stamp, None
+        if model and model.review != Review():
+            self.review = model.review
+
+    def _stamp(self) -> _Stamp:
+        with suppress(FileNotFoundError):
+            status = self.path.stat()
+            return status.st_ino, status.st_mtime_ns, status.st_size
+        return None

@@ -1,0 +1,63 @@
+"""What each photo is to a model, and changes to that."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from eigenlens.features.extractor import Description
+from eigenlens.numerics.arrays import UNLABELLED
+from eigenlens.sources.entry import Entry
+from eigenlens.store.gallery import Gallery
+from eigenlens.store.photos import STRANGER
+
+Role: TypeAlias = str | int  # a label as text, STRANGER, UNLABELLED or ABSENT
+Roll: TypeAlias = Mapping[str, tuple[Entry, Description]]  # the person's photos, by digest
+
+ABSENT = -3  # not in the model
+UNDECIDED = (ABSENT, UNLABELLED)
+
+
+class Change(NamedTuple):
+    digest: str
+    before: Role
+    after: Role
+
+
+def roles_in(gallery: Gallery) -> dict[str, Role]:
+    pairs = zip(gallery.photos.digest, gallery.photos.y.tolist(), strict=True)
+    return {digest: str(gallery.labels[y]) if y >= 0 else y for digest, y in pairs}
+
+
+def replayed(roles: Mapping[str, Role], changes: Iterable[Change]) -> dict[str, Role]:
+    """A change counts only if the photo is still as the person saw it.
+
+    So another writer's edit is never overwritten, and a replay after a crash does no harm.
+    """
+    result = dict(roles)
+    for digest, before, after in changes:
+        now = result.get(digest, ABSENT)
+        if now == before or (now in UNDECIDED and before in UNDECIDED):
+            result[digest] = after
+    return {digest: role for digest, role in result.items() if role != ABSENT}
+
+
+def with_roles(gallery: Gallery, roles: Mapping[str, Role], roll: Roll) -> Gallery:
+    """The gallery in which each photo has its role. New photos come from ``roll``."""
+    old, photos = roles_in(gallery), gallery.photos
+    rows = {digest: row for row, digest in enumerate(photos.digest)}
+    described = []
+    for digest, role in roles.items():
+        if old.get(digest) != role:
+            if (row := rows.get(digest)) is None:
+                entry, description = roll[digest]
+            else:  # it keeps its name, and needs no file
+                entry = Entry(photos.name[row], name=photos.name[row])
+                description = photos.description(row)
+            label = role if isinstance(role, str) else None
+            described.append((replace(entry, label=label, stranger=role == STRANGER), description))
+    gallery = gallery.with_photos(described, relabel=True)
+    wanted = [roles.get(digest, ABSENT) for digest in gallery.photos.digest]
+    gallery = gallery.unlabelled(np.flatnonzero([role == UNLABELLED for role in wanted]))
+    return gallery.without(np.flatnonzero([role == ABSENT for role in wanted]))

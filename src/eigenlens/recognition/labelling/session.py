@@ -1,0 +1,150 @@
+"""What a person can see and do while naming piles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from eigenlens.errors import DataError
+from eigenlens.numerics.arrays import UNLABELLED
+from eigenlens.recognition.labelling import hints
+from eigenlens.recognition.labelling.learner import Learner
+from eigenlens.recognition.labelling.roles import ABSENT, UNDECIDED, Change, Role, Roll
+from eigenlens.recognition.labelling.worksheet import Step, Worksheet
+from eigenlens.recognition.piles import find_piles
+from eigenlens.sources.entry import clean_label
+from eigenlens.store.photos import STRANGER, Photos
+from eigenlens.text import counted
+
+NO_PILE = -1
+_UNDO_DEPTH = 100
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Photos are given by digest. Each is in one pile, under one label, or a stranger."""
+
+    piles: list[tuple[int, list[str]]]
+    labels: list[tuple[str, list[str]]]
+    strangers: list[str]
+    names: dict[str, str]
+    suspects: list[tuple[str, str]]
+    confused: list[tuple[str, str, int]]
+    last_step: str | None
+    model: str
+    learning: bool
+    problem: str | None
+
+
+class Session:
+    """Each action is on disk when it returns; the learner brings it into the model."""
+
+    def __init__(self, roll: Roll, sheet: Worksheet, learner: Learner) -> None:
+        self.roll, self._sheet, self._learner = roll, sheet, learner
+        self._pile_new_photos()
+
+    def overview(self) -> Overview:
+        learner = self._learner
+        with self._sheet.mutex:
+            roles, notes, gallery = learner.roles(), self._sheet.notes, learner.gallery
+            learning = learner.busy
+        names = {digest: entry.stored_name(digest) for digest, (entry, _) in self.roll.items()}
+        names = dict(zip(gallery.photos.digest, gallery.photos.name, strict=True)) | names
+        piles: dict[int, list[str]] = {}
+        decided: dict[Role, list[str]] = {}
+        for digest in sorted(names, key=names.__getitem__):
+            if (role := roles.get(digest, ABSENT)) not in UNDECIDED:
+                decided.setdefault(role, []).append(digest)
+            elif digest in self.roll:
+                piles.setdefault(notes.piles.get(digest, NO_PILE), []).append(digest)
+        strangers = decided.pop(STRANGER, [])
+        return Overview(
+            piles=sorted(piles.items(), key=lambda pile: (pile[0] == NO_PILE, pile[0])),
+            labels=sorted((str(label), digests) for label, digests in decided.items()),
+            strangers=strangers,
+            names=names,
+            suspects=hints.suspects(learner.review, gallery, roles),
+            confused=hints.confused(learner.review, roles),
+            last_step=notes.history[-1].summary if notes.history else None,
+            model=learner.path.name,
+            learning=learning,
+            problem=learner.problem,
+        )
+
+    def suggestions(self, label: str) -> list[tuple[str, float]]:
+        roles, model = self._learner.roles(), self._learner.model
+        photos = [d for _, d in self.roll.values() if roles.get(d.digest, ABSENT) in UNDECIDED]
+        return hints.suggestions(model, label, photos) if model else []
+
+    def nearest(self, digest: str, count: int = 6) -> list[str]:
+        descriptors = {key: description.descriptor for key, (_, description) in self.roll.items()}
+        return hints.nearest(descriptors, digest, count) if digest in descriptors else []
+
+    def name(self, digests: Sequence[str], label: str) -> None:
+        label = str(clean_label(label))
+        self._decide(f"Named {_photos(digests)} “{label}”", digests, label)
+
+    def mark_strangers(self, digests: Sequence[str]) -> None:
+        self._decide(f"Marked {_photos(digests)} as strangers", digests, STRANGER)
+
+    def rename(self, old: str, new: str) -> None:
+        """If ``new`` is in use, the two become one."""
+        new = str(clean_label(new))
+        with self._sheet.mutex:
+            roles = self._learner.roles()
+            verb = "Merged “{}” into “{}”" if new in roles.values() else "Renamed “{}” to “{}”"
+            digests = [digest for digest, role in roles.items() if role == old]
+            self._decide(verb.format(old, new), digests, new)
+
+    def move(self, digests: Sequence[str], pile: int | None) -> None:
+        """To a pile, or with None to a new one. A named photo loses its name."""
+        with self._sheet.mutex:
+            roles, piles = self._roles_of(digests), self._sheet.notes.piles
+            pile = self._next_pile() if pile is None else pile
+            changes = [Change(d, r, UNLABELLED) for d, r in roles.items() if r not in UNDECIDED]
+            former = {digest: piles.get(digest, NO_PILE) for digest in digests}
+            place = "out of the piles" if pile == NO_PILE else f"to pile {pile + 1}"
+            step = Step(f"Moved {_photos(digests)} {place}", changes, former)
+            self._record(step, piles | dict.fromkeys(digests, pile))
+
+    def undo(self) -> None:
+        with self._sheet.mutex:
+            notes = self._sheet.notes
+            if not notes.history:
+                raise DataError("there is nothing to undo")
+            *history, step = notes.history
+            back = [Change(digest, after, before) for digest, before, after in step.changes]
+            piles = notes.piles | step.former_piles
+            self._sheet.update(piles=piles, pending=notes.pending + back, history=history)
+
+    def _decide(self, summary: str, digests: Sequence[str], role: Role) -> None:
+        with self._sheet.mutex:
+            roles = self._roles_of(digests)
+            if changes := [Change(d, old, role) for d, old in roles.items() if old != role]:
+                self._record(Step(summary, changes), self._sheet.notes.piles)
+
+    def _roles_of(self, digests: Sequence[str]) -> dict[str, Role]:
+        roles = self._learner.roles()
+        if not digests or any(d not in roles and d not in self.roll for d in digests):
+            raise DataError("those photos are not here; reload the page")
+        return {digest: roles.get(digest, ABSENT) for digest in digests}
+
+    def _record(self, step: Step, piles: dict[str, int]) -> None:
+        notes = self._sheet.notes
+        history = [*notes.history, step][-_UNDO_DEPTH:]
+        self._sheet.update(piles=piles, pending=notes.pending + step.changes, history=history)
+
+    def _next_pile(self) -> int:
+        return max(self._sheet.notes.piles.values(), default=NO_PILE) + 1
+
+    def _pile_new_photos(self) -> None:
+        """Piles that the person has worked on stay as they are."""
+        roles, piles = self._learner.roles(), self._sheet.notes.piles
+        new = sorted(d for d in self.roll if d not in piles and roles.get(d, ABSENT) in UNDECIDED)
+        if new:
+            facts = {"name": "", "group": "", "y": UNLABELLED}
+            found = find_piles(Photos.from_rows([vars(self.roll[d][1]) | facts for d in new]))
+            found[found != NO_PILE] += self._next_pile()
+            self._sheet.update(piles=piles | dict(zip(new, found.tolist(), strict=True)))
+
+
+def _photos(digests: Sequence[str]) -> str:
+    return counted(len(set(digests)), "photo")
