@@ -251,6 +251,13 @@ def test_a_slow_upload_gives_way_when_room_runs_out(room):
     assert upload_all(Limits(slow_seconds=0.01, **room), (10, True), (3, False))[0] == [503, 300]
 
 
+def test_uploads_that_jam_the_queue_give_way_together():
+    limits = Limits(held_bytes=1000, slow_seconds=0.05, silence_seconds=1)
+    results, _ = upload_all(limits, *[(2, True)] * 10, (3, False))
+    assert results[-1] == 300
+    assert results[:5] == [503] * 5
+
+
 def test_a_silent_upload_is_given_up():
     assert upload_all(Limits(silence_seconds=0.01), (1, True))[0] == [408]
 
