@@ -116,6 +116,14 @@ def test_suggestions_are_doubtful_first_and_label_nothing(model, roll):
     assert model.read_bytes() == original
 
 
+def test_a_name_has_suggestions_before_it_is_learnt(path, roll):
+    with opened(path, roll) as (session, _):
+        session.name(under(roll, "old/Library"), "Library")
+        assert {digest for digest, _ in session.suggestions("Library")} >= set(
+            under(roll, "new/Library")
+        )
+
+
 def test_merged_names_come_apart_again_and_the_first_model_is_kept(model, roll):
     original, before = model.read_bytes(), contents(model)
     with opened(model, {}) as (session, learner):

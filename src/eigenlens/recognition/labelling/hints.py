@@ -7,7 +7,7 @@ import numpy as np
 from eigenlens.features.describe import Described
 from eigenlens.features.extractor import Description, Look
 from eigenlens.numerics.arrays import Array, unit_rows
-from eigenlens.recognition.labelling.roles import Role
+from eigenlens.recognition.labelling.roles import ABSENT, UNDECIDED, Role
 from eigenlens.recognition.model import Model
 from eigenlens.recognition.review import Review
 from eigenlens.store.buildings import rows_by_label
@@ -15,12 +15,13 @@ from eigenlens.store.gallery import Gallery
 
 _MOST_SUGGESTED = 48
 _WORTH_A_LOOK = 0.25  # confidence
+_NEIGHBOURS = 8
 
 
 def suggestions(model: Model, label: str, photos: Sequence[Description]) -> list[tuple[str, float]]:
     """The digests of the photos that may show ``label``, with confidences, doubtful first."""
-    building = rows_by_label(model.gallery.buildings).get(label)
-    if building is None or not photos:
+    building = rows_by_label(model.gallery.buildings)[label]
+    if not photos:
         return []
     rankings = model.index.retrieve(np.array([photo.descriptor for photo in photos]))
     scores = np.array([r.scores[0] if r.classes[0] == building else -np.inf for r in rankings])
@@ -30,6 +31,29 @@ def suggestions(model: Model, label: str, photos: Sequence[Description]) -> list
         if evidence.ranking.classes[0] == building and confidence >= _WORTH_A_LOOK:
             found.append((photos[row].digest, float(confidence)))
     return sorted(found, key=lambda pair: pair[1])
+
+
+def neighbours_of_label(
+    descriptors: Mapping[str, Array], roles: Mapping[str, Role], label: str
+) -> list[str]:
+    """Suggestions for a label that is not learnt yet, doubtful first.
+
+    These are the undecided photos whose first decided neighbour has the label.
+    """
+    digests, rows = list(descriptors), unit_rows(np.array(list(descriptors.values())))
+    own = np.array([roles.get(digest) == label for digest in digests])
+    undecided = np.array([roles.get(digest, ABSENT) in UNDECIDED for digest in digests])
+    if not own.any():
+        return []
+    candidates = np.flatnonzero(undecided)
+    likeness = (rows[candidates] @ rows[own].T).max(axis=1)
+    candidates = candidates[np.argsort(-likeness)[:_MOST_SUGGESTED]][::-1]
+    around = np.argsort(-(rows[candidates] @ rows.T), axis=1)[:, : 1 + _NEIGHBOURS]
+    return [
+        digests[row]
+        for row, near in zip(candidates, around, strict=True)
+        if own[near[~undecided[near]][:1]].any()
+    ]
 
 
 def nearest(descriptors: Mapping[str, Array], digest: str, count: int) -> list[str]:

@@ -39,6 +39,8 @@ class Session:
 
     def __init__(self, roll: Roll, sheet: Worksheet, learner: Learner) -> None:
         self.roll, self._sheet, self._learner = roll, sheet, learner
+        self._descriptors = {digest: found.descriptor for digest, (_, found) in roll.items()}
+        self._names = {digest: entry.stored_name(digest) for digest, (entry, _) in roll.items()}
         self._pile_new_photos()
 
     def overview(self) -> Overview:
@@ -46,8 +48,7 @@ class Session:
         with self._sheet.mutex:
             roles, notes, gallery = learner.roles(), self._sheet.notes, learner.gallery
             learning = learner.busy
-        names = {digest: entry.stored_name(digest) for digest, (entry, _) in self.roll.items()}
-        names = dict(zip(gallery.photos.digest, gallery.photos.name, strict=True)) | names
+        names = dict(zip(gallery.photos.digest, gallery.photos.name, strict=True)) | self._names
         piles: dict[int, list[str]] = {}
         decided: dict[Role, list[str]] = {}
         for digest in sorted(names, key=names.__getitem__):
@@ -69,14 +70,16 @@ class Session:
             problem=learner.problem,
         )
 
-    def suggestions(self, label: str) -> list[tuple[str, float]]:
+    def suggestions(self, label: str) -> Sequence[tuple[str, float | None]]:
+        """Photos with their confidences. Rather than wait for the learner, it gives none."""
         roles, model = self._learner.roles(), self._learner.model
+        if model is None or label not in map(str, model.gallery.labels):
+            return [(d, None) for d in hints.neighbours_of_label(self._descriptors, roles, label)]
         photos = [d for _, d in self.roll.values() if roles.get(d.digest, ABSENT) in UNDECIDED]
-        return hints.suggestions(model, label, photos) if model else []
+        return hints.suggestions(model, label, photos)
 
     def nearest(self, digest: str, count: int = 6) -> list[str]:
-        descriptors = {key: description.descriptor for key, (_, description) in self.roll.items()}
-        return hints.nearest(descriptors, digest, count) if digest in descriptors else []
+        return hints.nearest(self._descriptors, digest, count) if digest in self.roll else []
 
     def name(self, digests: Sequence[str], label: str) -> None:
         label = str(clean_label(label))

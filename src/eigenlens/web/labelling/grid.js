@@ -1,6 +1,8 @@
 // The open group's thumbnails: which are selected, and which have been on the screen.
 import { button, element, picture } from "./dom.js";
 
+const BATCH = 120; // tiles; drawing thousands at once makes scrolling stutter
+
 export class Grid {
   selected = new Set();
   #seen = new Set();
@@ -18,7 +20,7 @@ export class Grid {
   }
 
   get picks() {
-    return [...this.#picks.values()];
+    return [...this.root.querySelectorAll(".pick")];
   }
 
   forget() {
@@ -33,11 +35,11 @@ export class Grid {
     this.root.replaceChildren(
       ...parts.flatMap(({ title, photos }) => [
         title ? element("h3", {}, title) : "",
-        element("div", { className: "grid" }, ...photos.map(tile)),
+        fill(element("div", { className: "grid" }), photos, tile),
       ]),
     );
     this.picks[0]?.setAttribute("tabindex", 0);
-    this.select([...this.selected].filter((photo) => this.#picks.has(photo)));
+    this.select(parts.flatMap(({ photos }) => photos).filter((photo) => this.selected.has(photo)));
   }
 
   select(photos) {
@@ -53,6 +55,7 @@ export class Grid {
     const image = picture(photo, name);
     const pick = element("button", { className: "pick", title: name, tabIndex: -1 }, image);
     pick.dataset.photo = photo;
+    pick.ariaPressed = String(this.selected.has(photo));
     pick.onclick = (event) => this.#toggle(photo, event.shiftKey);
     image.onload = () => this.observer.observe(pick);
     this.#picks.set(photo, pick);
@@ -63,7 +66,7 @@ export class Grid {
 
   #toggle(photo, asRange) {
     const selected = new Set(this.selected);
-    const all = [...this.#picks.keys()];
+    const all = this.picks.map((pick) => pick.dataset.photo);
     if (asRange && all.includes(this.#anchor)) {
       const [first, last] = [all.indexOf(this.#anchor), all.indexOf(photo)].sort((a, b) => a - b);
       for (const each of all.slice(first, last + 1)) if (this.#seen.has(each)) selected.add(each);
@@ -81,4 +84,19 @@ export class Grid {
     }
     this.changed();
   }
+}
+
+/** Draws one batch, and the next when the scrolling nears its end. */
+function fill(container, photos, tile) {
+  container.append(...photos.slice(0, BATCH).map(tile));
+  if (photos.length > BATCH) {
+    const observer = new IntersectionObserver((entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      observer.disconnect();
+      fill(container, photos.slice(BATCH), tile);
+    });
+    observer.observe(container.children[container.children.length - BATCH / 4]);
+    observer.observe(container.lastChild);
+  }
+  return container;
 }

@@ -6,8 +6,7 @@ import { NO_PILE, groupList, groupsOf, suggestionGroup } from "./groups.js";
 import { listenToKeys } from "./keys.js";
 import { enlarge } from "./viewer.js";
 
-const IDLE_POLL_MS = 1500;
-const LEARNING_POLL_MS = 150;
+const POLL_MS = 1500;
 
 let overview, open, drawnGroups, drawnOpen, pollTimer;
 let groups = [];
@@ -49,7 +48,7 @@ function receive(latest) {
   const stillSuggesting = overview.labels.some(([label]) => label === open?.suggested);
   openGroup(stillSuggesting ? open : (groups.find((g) => g.key === key) ?? nextPile()));
   clearTimeout(pollTimer);
-  pollTimer = setTimeout(poll, overview.learning ? LEARNING_POLL_MS : IDLE_POLL_MS);
+  pollTimer = setTimeout(poll, POLL_MS);
 }
 
 async function poll() {
@@ -62,7 +61,7 @@ async function poll() {
     complain(error);
   }
   clearTimeout(pollTimer);
-  pollTimer = setTimeout(poll, IDLE_POLL_MS);
+  pollTimer = setTimeout(poll, POLL_MS);
 }
 
 async function act(route, body, then = () => {}) {
@@ -124,8 +123,9 @@ function offersFor({ suggested, label, pair }) {
 
 function captionOf(photo) {
   if (open.confidences) {
-    const percent = Math.min(99, Math.round(100 * open.confidences.get(photo)));
-    return element("small", {}, `${percent}% · ${homeOf(photo)?.title}`);
+    const confidence = open.confidences.get(photo);
+    const percent = confidence && `${Math.min(99, Math.round(100 * confidence))}% · `;
+    return element("small", {}, percent, homeOf(photo)?.title);
   }
   const label = open.guesses?.get(photo);
   if (!label) return null;
@@ -140,7 +140,7 @@ function showActions() {
   const verb = open.suggested ? "Confirm" : "Name";
   $("actions").hidden = false;
   $("confirm").textContent = isRenaming() ? "Rename" : count ? `${verb} ${counted(count)}` : verb;
-  $("name").placeholder = isRenaming() ? "Another name" : "What is this called?";
+  $("name").placeholder = isRenaming() ? "Another name" : "Its name";
   $("confirm").disabled = !count && !isRenaming();
   $("strangers").disabled = !count || open.key === "strangers";
   $("move").disabled = !selecting && !open.whole;
@@ -149,9 +149,9 @@ function showActions() {
   const scope = selecting
     ? `${count} of ${open.photos.length} selected.`
     : open.whole
-      ? `${count} of ${open.photos.length} seen.`
+      ? `Only photos that you have seen count: ${count} of ${open.photos.length}.`
       : "Nothing selected.";
-  $("scope").textContent = scope + (unseen ? ` Scroll down for the other ${unseen}.` : "");
+  $("scope").textContent = scope + (unseen ? ` ${unseen} more below.` : "");
 }
 
 /** With `onward`, finding nothing leads straight to the next pile. */
@@ -159,9 +159,6 @@ async function suggest(label, onward = false) {
   const waiting = suggestionGroup(label, null);
   openGroup(waiting);
   try {
-    while (overview.learning && !overview.problem && open === waiting) {
-      await new Promise((resolve) => setTimeout(resolve, 50));
-    }
     const found = await get("suggestions", { label });
     if (open !== waiting) return;
     openGroup(found.length || !onward ? suggestionGroup(label, found) : nextPile());
@@ -172,14 +169,22 @@ async function suggest(label, onward = false) {
 
 function name(photos, typed) {
   const from = open;
+  const hasUnseen = from.whole && !grid.selected.size && photos.length < from.photos.length;
   act("name", { photos, label: typed }, () => {
+    if (hasUnseen) return showRestOfPile(typed);
     $("name").blur();
     const label = homeOf(photos[0])?.label; // as the server spells it
     if (from.suggested) leaveSuggestions(photos, label);
-    // What is left of a pile may be unseen photos of the same thing, so it comes up as suggestions.
     else if (isPile(from) && label) suggest(label, true);
     else $("name").value = "";
   });
+}
+
+/** The name stays in its box, so that one more Enter confirms the next screenful. */
+function showRestOfPile(typed) {
+  $("name").value = typed;
+  $("photos").parentElement.scrollTop = 0;
+  $("advice").textContent = `The rest of this pile. Are these “${typed}” too?`;
 }
 
 /** Once all were right there may be more; otherwise the rest stay, for another decision. */
