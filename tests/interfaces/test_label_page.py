@@ -113,17 +113,22 @@ def test_a_phone_names_only_what_it_has_shown(browser, path, photos):
     with labelling(path, photos) as client:
         gather(client)
         with visiting(browser, client, **phone) as page:
-            expect(page.locator("#confirm")).to_have_text("Name 12 photos")
+            expect(page.locator(".pick")).to_have_count(32)
             assert page.evaluate("document.documentElement.scrollWidth") == 390
-            shown = [pick.get_attribute("title") for pick in page.locator(".pick").all()[:12]]
+            fold = page.locator("#actions").bounding_box()["y"]
+            boxes = {
+                p.get_attribute("title"): p.bounding_box() for p in page.locator(".pick").all()
+            }
+            shown = [name for name, box in boxes.items() if box["y"] + 0.6 * box["height"] <= fold]
+            assert 6 <= len(shown) <= 15
+            expect(page.locator("#confirm")).to_have_text(f"Name {len(shown)} photos")
             page.fill("#name", "Hall")
             page.tap("#confirm")
-            expect(page.locator("#progress")).to_have_text("1 name · 20 photos to go")
+            expect(page.locator("#advice")).to_contain_text("Are these “Hall” too?")
             assert sorted(learnt(client, path).photos.name) == shown
-            page.locator("nav").get_by_text("Pile 1").tap()
             page.locator(".pick").first.tap()
             page.tap("#strangers")
-            expect(page.locator("#progress")).to_contain_text("19 photos")
+            expect(page.locator("#progress")).to_contain_text(f"{31 - len(shown)} photos")
             assert learnt(client, path).n_strangers == 1
 
 

@@ -149,7 +149,7 @@ function showActions() {
   const scope = selecting
     ? `${count} of ${open.photos.length} selected.`
     : open.whole
-      ? `Only photos that you have seen count: ${count} of ${open.photos.length}.`
+      ? `${unseen ? "Only the" : "All"} ${count} that you have seen.`
       : "Nothing selected.";
   $("scope").textContent = scope + (unseen ? ` ${unseen} more below.` : "");
 }
