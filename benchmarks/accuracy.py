@@ -2,11 +2,13 @@
 
 import altered
 import buildings
+import films
 import matrices
 import piles
 import refusals
 from common import run_parts
 
 if __name__ == "__main__":
-    parts = [*buildings.PARTS, *refusals.PARTS, *altered.PARTS, *piles.PARTS, *matrices.PARTS]
+    topics = buildings, refusals, altered, piles, films, matrices
+    parts = [part for topic in topics for part in topic.PARTS]
     run_parts("accuracy.md", parts, __doc__)

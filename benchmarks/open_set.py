@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from alterations import bad_weather
 from common import manifest
+from films import frames_of
 from scipy.io import loadmat
 
 from eigenlens.sources.photo import read_photo
@@ -58,14 +59,10 @@ def photo_sets(data):
 
 def _drives(folder):
     """Every other clip is taught from, so the questions come from other passes of the car."""
-    import av
-
     halves = [], []
     for building in sorted(folder.iterdir()):
         for place, clip in enumerate(sorted(building.iterdir())):
-            with av.open(clip) as film:
-                frames = [frame.to_ndarray(format="rgb24") for frame in film.decode(video=0)]
-            halves[place % 2].extend((frame, building.name) for frame in frames[::2])
+            halves[place % 2].extend((frame, building.name) for frame in frames_of(clip)[::2])
     photos, labels = zip(*halves[0], *halves[1], strict=True)
     return PhotoSet("drives", list(photos), np.array(labels), len(halves[0]), (2,), (1, 5, 15))
 

@@ -23,6 +23,10 @@ class MissingPhotoError(PhotoError):
     """A path at which there is no file."""
 
 
+class VideoError(EigenlensError, ValueError):
+    """A video that cannot be read, or not to its end."""
+
+
 class ModelError(EigenlensError, ValueError):
     """A model file that cannot be opened or written."""
 

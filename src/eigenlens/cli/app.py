@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from eigenlens import __version__
-from eigenlens.cli import compare, demo, download, editing, naming, serve, sort
+from eigenlens.cli import compare, demo, download, editing, label, naming, serve, sort, video
 
 app = typer.Typer(
     help="Learn to name buildings, faces or objects from a few photos of each.",
@@ -16,7 +16,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(demo.demo, editing.train, naming.identify, naming.evaluate, sort.sort),
+    *(
+        demo.demo,
+        editing.train,
+        naming.identify,
+        naming.evaluate,
+        sort.sort,
+        label.label,
+        video.video,
+    ),
     *(editing.add, editing.remove, editing.rename, naming.info),
     *(compare.compare, serve.serve, download.download),
 ):

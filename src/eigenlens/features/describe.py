@@ -54,6 +54,8 @@ def cores() -> int:
 class Describable(Protocol):
     """A photo that is described when asked."""
 
+    photo: Any
+
     def describe(self, look: Look = Look()) -> Description: ...
 
 
@@ -62,6 +64,7 @@ class Described:
     """A photo whose description is already there."""
 
     description: Description
+    photo: Any = None
 
     def describe(self, look: Look = Look()) -> Description:
         return self.description
@@ -141,7 +144,8 @@ def for_each_photo(
     """Run ``task`` on each photo in parallel, and yield in order. Few are ever in memory."""
     runner = runner or Runner()
     if not isinstance(features, Extractor):
-        yield from map(task, map(Described, described_by(features, entries)))
+        for entry, description in zip(entries, described_by(features, entries), strict=True):
+            yield _attempt(task, Described(description, entry.photo))
         return
     cache = DescriptionCache(features) if runner.cache else None
     # With an executor these threads only wait, and twice as many keep its queue filled.
@@ -155,17 +159,21 @@ def for_each_photo(
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
 
         def run(entry: Entry) -> Result | PhotoError:
-            try:
-                return task(Subject(features, entry.photo, runner, cache))
-            except PhotoError as error:  # one bad photo cancels no other
-                return error.with_traceback(None)
+            return _attempt(task, Subject(features, entry.photo, runner, cache))
 
         jobs = (pool.submit(run, _loaded(entry)) for entry in entries)
-        for done, job in enumerate(_ahead(jobs, 8 * threads), 1):
+        for done, job in enumerate(ahead(jobs, 8 * threads), 1):
             result = job.result()
             if runner.progress:
                 runner.progress(done, len(entries))
             yield result
+
+
+def _attempt(task: Callable[[Describable], Result], photo: Describable) -> Result | PhotoError:
+    try:
+        return task(photo)
+    except PhotoError as error:  # one bad photo cancels no other
+        return error.with_traceback(None)
 
 
 def describe(
@@ -206,7 +214,8 @@ def _loaded(entry: Entry) -> Entry:
     return entry
 
 
-def _ahead(jobs: Iterable[Future[Result]], window: int) -> Iterator[Future[Result]]:
+def ahead(jobs: Iterable[Future[Result]], window: int) -> Iterator[Future[Result]]:
+    """The same jobs, each drawn only once ``window`` - 1 later ones have been started."""
     pending: deque[Future[Result]] = deque()
     for job in jobs:
         pending.append(job)

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from eigenlens.errors import DataError
+from eigenlens.errors import DataError, warn
+from eigenlens.sources.clips import is_clip, with_clips_as_frames
 from eigenlens.sources.entry import Entry, clean_label
-from eigenlens.sources.folders import PHOTO_SUFFIXES, label_folders, photos_under
+from eigenlens.sources.folders import PHOTO_SUFFIXES, label_folders, media_under
 from eigenlens.sources.manifest import read_manifest
+from eigenlens.text import counted
 
 _MANIFEST_SUFFIXES = {".csv", ".tsv", ".txt"}
 
@@ -20,14 +22,15 @@ def labelled_photos(photos: Any, labels: Any = None, groups: Any = None) -> list
     if labels is None:
         if not isinstance(photos, str | os.PathLike) or groups is not None:
             raise DataError("give a label for each photo, or the path of a folder or CSV")
-        return _read_data(Path(photos))
-    listed = listed_photos(photos)
+        return with_clips_as_frames(_read_data(Path(photos)))
+    # A list of labels has one for each photo of a folder, and none for its clips.
+    listed = listed_photos(photos, with_clips=isinstance(labels, str))
     labels = [labels] * len(listed) if isinstance(labels, str) else list(labels)
     groups = [None] * len(listed) if groups is None else list(groups)
     for kind, values in (("labels", labels), ("groups", groups)):
         if len(values) != len(listed):
             raise DataError(f"{len(listed)} photos have {len(values)} {kind}; give one for each")
-    return [
+    entries = [
         # A missing group is None, or pandas' NaN, which differs from itself.
         Entry(
             e.photo,
@@ -38,9 +41,15 @@ def labelled_photos(photos: Any, labels: Any = None, groups: Any = None) -> list
         )
         for e, label, group in zip(listed, labels, groups, strict=True)
     ]
+    return with_clips_as_frames(entries)
 
 
-def listed_photos(photos: Any) -> list[Entry]:
+def unlabelled_photos(photos: Any) -> list[Entry]:
+    """As ``listed_photos``, for training, where a clip stands for some of its frames."""
+    return with_clips_as_frames(listed_photos(photos, with_clips=True))
+
+
+def listed_photos(photos: Any, with_clips: bool = False) -> list[Entry]:
     """One photo or many. A folder, or a CSV with a ``path`` column, stands for all it holds."""
     one_array = isinstance(photos, np.ndarray) and photos.ndim == 3 and photos.shape[2] in (3, 4)
     if one_array or isinstance(photos, str | bytes | os.PathLike | Image.Image):
@@ -50,7 +59,8 @@ def listed_photos(photos: Any) -> list[Entry]:
         if not isinstance(photo, str | os.PathLike):
             entries.append(Entry(photo, origin=f"photo {position}"))
         elif os.path.isdir(photo):
-            if not (found := photos_under(Path(photo))):
+            found = media_under(Path(photo))
+            if not (found := found if with_clips else _without_clips(photo, found)):
                 raise DataError(f"{photo}: no photos found in this folder")
             entries += [Entry(path, name=path.relative_to(photo).as_posix()) for path in found]
         elif Path(photo).suffix.lower() == ".csv" and os.path.isfile(photo):
@@ -58,6 +68,14 @@ def listed_photos(photos: Any) -> list[Entry]:
         else:
             entries.append(Entry(photo))
     return entries
+
+
+def _without_clips(folder: object, found: list[Path]) -> list[Path]:
+    photos = [path for path in found if not is_clip(path)]
+    stills = {path.with_suffix("") for path in photos}  # a Live Photo's clip needs no mention
+    if clips := [path for path in found if is_clip(path) and path.with_suffix("") not in stills]:
+        warn(f"{folder}: skipped {counted(len(clips), 'video')}; for those use eigenlens video")
+    return photos
 
 
 def _read_data(path: Path) -> list[Entry]:

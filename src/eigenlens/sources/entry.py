@@ -12,6 +12,7 @@ import numpy as np
 from eigenlens.errors import DataError, warn
 
 Label: TypeAlias = str | int | float
+FRAME_MARK = "@"  # between a clip's name and a frame's time
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Entry:
     def stored_name(self, digest: str) -> str:
         """A name for the model file, which must not give away where the photos are kept."""
         if self.path is None:
-            return f"picture-{digest[:12]}"
+            return self.name or f"picture-{digest[:12]}"
         name = PurePath(self.name)
         if self.name and not name.is_absolute() and ".." not in name.parts:
             return composed(name.as_posix())

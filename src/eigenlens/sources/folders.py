@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from eigenlens.errors import DataError, warn
+from eigenlens.sources.clips import is_clip
 from eigenlens.sources.entry import Entry, clean_label
 from eigenlens.text import counted
 
@@ -18,8 +19,12 @@ _SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validat
 _LAYOUT = "expected one folder for each label, as in {0}/Town Hall/1.jpg and {0}/Old Mill/1.jpg"
 
 
-def photos_under(folder: Path, outside: Path | None = None) -> list[Path]:
-    """Every photo at any depth, by name. No link leads back to ``outside`` or above."""
+def photos_under(folder: Path) -> list[Path]:
+    return [path for path in media_under(folder) if not is_clip(path)]
+
+
+def media_under(folder: Path, outside: Path | None = None) -> list[Path]:
+    """Every photo and clip at any depth, by name. No link leads back to ``outside`` or above."""
     start = Path(os.path.realpath(outside or folder))
     seen = {start, *start.parents} - (set() if outside else {start})
     return list(_walk(folder, seen))
@@ -27,7 +32,7 @@ def photos_under(folder: Path, outside: Path | None = None) -> list[Path]:
 
 def label_folders(root: Path) -> list[Entry]:
     children = _children(root)
-    found = {child: photos_under(child, root) for child in children if child.is_dir()}
+    found = {child: media_under(child, root) for child in children if child.is_dir()}
     filled = {folder: photos for folder, photos in found.items() if photos}
     loose = [child for child in children if child not in found and _is_photo(child)]
     if not filled:
@@ -68,7 +73,7 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     for child in _children(folder):
         if os.path.isdir(child):
             yield from _walk(child, seen)
-        elif _is_photo(child):
+        elif _is_photo(child) or is_clip(child):
             yield child
         elif child.suffix.lower() in _UNREAD_SUFFIXES:
             warn(f"{child}: skipped, as this format is not read; export it as JPEG")

@@ -1,0 +1,75 @@
+"""Naming the frames of a video, or of a camera."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from eigenlens.errors import DataError, VideoError
+from eigenlens.features.describe import Described, Subject, ahead, cores
+from eigenlens.features.extractor import Extractor
+from eigenlens.features.foreign import described_by
+from eigenlens.recognition.model import Model
+from eigenlens.recognition.segments import Glimpse, Segment, segments
+from eigenlens.sources.entry import Entry
+from eigenlens.sources.video import SAMPLE_SECONDS, TimedFrame, Video, is_due
+
+Progress = Callable[[int, int], None]
+
+
+def identify_video(model: Model, video: Any, progress: Progress | None = None) -> Iterator[Segment]:
+    """``video`` is a path or (seconds, photo) pairs; ``progress`` gets a file's seconds."""
+    failures: list[VideoError] = []
+    is_file = isinstance(video, str | os.PathLike)
+    frames = _read(video, progress, failures) if is_file else _sampled(video)
+    yield from segments(glimpses(model, frames), model.calibration().least_confidence)
+    if failures:
+        raise failures[0]
+
+
+def glimpses(model: Model, frames: Iterable[TimedFrame]) -> Iterator[Glimpse]:
+    def glimpse(frame: TimedFrame) -> Glimpse:
+        if frame.photo is None:
+            return Glimpse(frame.time)
+        if isinstance(model.features, Extractor):
+            answer = model.answer(Subject(model.features, frame.photo), 1)
+        else:
+            answer = model.answer(Described(*described_by(model.features, [Entry(frame.photo)])), 1)
+        refused = model.recipe.threshold is not None and answer.label is None
+        return Glimpse(frame.time, answer.candidates[0].label, 0 if refused else answer.confidence)
+
+    _ = model.index  # built once, before the threads need it
+    with ThreadPoolExecutor(cores()) as pool:
+        for job in ahead((pool.submit(glimpse, frame) for frame in frames), cores() + 1):
+            yield job.result()
+
+
+def _read(path: Any, progress: Progress | None, failures: list[VideoError]) -> Iterator[TimedFrame]:
+    """A failure waits in ``failures``, until the segments before it are out."""
+    with Video(path) as video:
+        try:
+            for frame in video.samples():
+                if progress:
+                    progress(int(frame.time), math.floor(max(video.duration, frame.time)) + 1)
+                yield frame
+        except VideoError as error:
+            failures.append(error)
+
+
+def _sampled(frames: Iterable[tuple[float, Any]]) -> Iterator[TimedFrame]:
+    sampled = latest = -math.inf
+    step = SAMPLE_SECONDS
+    for time, photo in frames:
+        if not (math.isfinite(time) and time >= latest):
+            raise DataError(f"a frame at {time} s follows one at {latest} s; give them in order")
+        step, latest = time - latest if sampled > -math.inf else step, float(time)
+        if is_due(time, sampled):
+            # A camera may write its next frame into the same memory.
+            own = photo.copy() if isinstance(photo, np.ndarray | Image.Image) else photo
+            yield TimedFrame(sampled := latest, own)
+    if sampled > -math.inf:
+        yield TimedFrame(latest + step, None)

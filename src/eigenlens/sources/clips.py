@@ -1,0 +1,109 @@
+"""A clip among the training photos, as a few sharp and varied frames."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from eigenlens.errors import SetupError, VideoError, warn
+from eigenlens.numerics.arrays import Array
+from eigenlens.sources.entry import FRAME_MARK, Entry
+from eigenlens.sources.video import VIDEO_SUFFIXES, TimedFrame, Video
+
+MOST_FRAMES = 20
+_LIVE_PHOTO_SECONDS = 4
+_LEAST_CHANGE = 5  # grey levels, between the thumbnails of two frames that are both kept
+
+
+class _Frame(NamedTuple):
+    sharpness: float
+    time: float
+    pixels: Array
+
+
+def is_clip(path: Path | str | None) -> bool:
+    return path is not None and Path(path).suffix.lower() in VIDEO_SUFFIXES
+
+
+def with_clips_as_frames(entries: Sequence[Entry]) -> list[Entry]:
+    stills = {_stem(entry.path) for entry in entries if entry.path and not is_clip(entry.path)}
+    expanded: list[Entry] = []
+    for entry in entries:
+        if entry.path is None or not is_clip(entry.path):
+            expanded.append(entry)
+            continue
+        beside_photo = _stem(entry.path) in stills
+        try:
+            with Video(entry.path) as video:
+                if not (beside_photo and video.duration <= _LIVE_PHOTO_SECONDS):
+                    expanded += _frame_entries(entry, video)
+        except VideoError as error:
+            warn(f"skipped {error}")
+        except SetupError as error:
+            if not beside_photo:
+                warn(f"{entry}: skipped: {error}")
+    return expanded
+
+
+def _stem(path: str) -> Path:
+    return Path(path).absolute().with_suffix("")
+
+
+def _frame_entries(clip: Entry, video: Video) -> Iterator[Entry]:
+    name = clip.stored_name("")
+    for frame in _varied(_sharpest_of_each_stretch(_until_damage(video))):
+        Image.fromarray(frame.pixels).save(content := io.BytesIO(), "JPEG", quality=95)
+        time = f"{FRAME_MARK}{frame.time:.1f}s"
+        yield replace(
+            clip,
+            photo=content.getvalue(),
+            name=name + time,
+            group=clip.group or name,
+            origin=f"{clip.path}{time}",
+        )
+
+
+def _until_damage(video: Video) -> Iterator[TimedFrame]:
+    try:
+        yield from (frame for frame in video.samples() if frame.photo is not None)
+    except VideoError as error:
+        warn(str(error))
+
+
+def _sharpest_of_each_stretch(frames: Iterable[TimedFrame]) -> list[_Frame]:
+    """Stretches grow as the clip goes on, so its length need not be known."""
+    seconds = 0.45
+    best: dict[int, _Frame] = {}
+
+    def offer(frame: _Frame) -> None:
+        stretch = int(frame.time / seconds)
+        if stretch not in best or frame.sharpness > best[stretch].sharpness:
+            best[stretch] = frame
+
+    for time, pixels in frames:
+        edges = cv2.Laplacian(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.CV_32F)
+        offer(_Frame(float(edges.var()), time, pixels))
+        while len(best) > MOST_FRAMES:
+            seconds, kept, best = 1.25 * seconds, list(best.values()), {}
+            for frame in kept:
+                offer(frame)
+    return list(best.values())
+
+
+def _varied(frames: list[_Frame]) -> list[_Frame]:
+    """Without blank or blurred frames, and those that repeat a sharper one."""
+    kept: list[_Frame] = []
+    thumbnails: list[Array] = []
+    usual = np.median([frame.sharpness for frame in frames] or [0])
+    for frame in sorted(frames, key=lambda frame: -frame.sharpness):
+        tiny = cv2.resize(frame.pixels, (16, 16), interpolation=cv2.INTER_AREA).astype(np.int16)
+        new = all(np.abs(tiny - other).mean() >= _LEAST_CHANGE for other in thumbnails)
+        if new and frame.sharpness > max(1, usual / 4):
+            kept.append(frame)
+            thumbnails.append(tiny)
+    return sorted(kept, key=lambda frame: frame.time)
