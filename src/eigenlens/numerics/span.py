@@ -19,10 +19,14 @@ class Span:
     Every method works on these points, so wide data never makes a d x d matrix, and no
     method can return a direction in which the data is flat. The basis comes from a pivoted
     Cholesky factor, which is several times cheaper than an eigendecomposition.
+
+    ``X`` is the rows as given. ``rows`` numbers them in the matrix given to ``fit``, of which
+    an inner fold holds only some, in an order of its own.
     """
 
-    def __init__(self, X: Array) -> None:
-        self._X, self._wide = X, X.shape[1] >= X.shape[0]
+    def __init__(self, X: Array, rows: Array | None = None) -> None:
+        self.X, self._wide = X, X.shape[1] >= X.shape[0]
+        self.rows: Array = np.arange(len(X)) if rows is None else rows
         self.mean: Array = X.mean(axis=0, dtype=np.float64)
         with np.errstate(over="ignore", invalid="ignore"):
             self._near_origin = not self._wide and _near_origin(X, self.mean)
@@ -68,9 +72,9 @@ class Span:
     @cached_property
     def _centred(self) -> Array:
         if self._near_origin:
-            return self._X - self.mean
+            return self.X - self.mean
         # Taking away a row first makes constant columns exactly zero.
-        centred = np.subtract(self._X, self._X[0], dtype=np.float64)
+        centred = np.subtract(self.X, self.X[0], dtype=np.float64)
         centred -= centred.mean(axis=0)
         return centred
 

@@ -38,7 +38,7 @@ def choose_settings(
     scores = np.zeros((len(shrinkages), len(counts)))
     for kept, held in _inner_folds(points, labels):
         try:
-            span = Span(points[kept])
+            span = Span(points[kept], kept)
         except DataError:  # the kept rows are all alike
             continue
         classes, known = np.unique(labels[kept], return_inverse=True)
