@@ -26,6 +26,7 @@ def train(
     ] = AUTO,
     unlabelled: options.Unlabelled = None,
     strangers: options.Strangers = None,
+    details: options.Details = None,
     threshold: options.Threshold = None,
     seed: Annotated[int, Option(min=0, help="Deals the folds of the cross-validation.")] = 0,
     force: Annotated[
@@ -48,7 +49,9 @@ def train(
     chosen = options.chosen_features(features, weights)
     recognizer = Recognizer(chosen, method, threshold=threshold, seed=seed)
     with options.photo_runner(scheduler, no_cache, then="Learning") as runner:
-        recognizer.fit(data, unlabelled=unlabelled or None, strangers=strangers, runner=runner)
+        recognizer.fit(
+            data, unlabelled=unlabelled or None, strangers=strangers, details=details, runner=runner
+        )
     with locked(output):
         check_new_model(output, force)  # the file may have appeared meanwhile
         replaces = output.exists() and output.stat().st_size > 0
@@ -70,13 +73,16 @@ def add(
     ] = False,
     unlabelled: options.Unlabelled = None,
     strangers: options.Strangers = None,
+    details: options.Details = None,
     weights: options.Weights = None,
     scheduler: options.Scheduler = None,
     no_cache: options.NoCache = False,
 ) -> None:
-    """Add photos or labels to a model, without the old photos."""
-    if data is None and not unlabelled and not strangers:
-        raise typer.BadParameter("give DATA, --unlabelled PHOTOS or --strangers PHOTOS")
+    """Add photos, labels or details to a model, without the old photos."""
+    if data is None and not unlabelled and not strangers and not details:
+        raise typer.BadParameter(
+            "give DATA, --unlabelled PHOTOS, --strangers PHOTOS or --details FILE.csv"
+        )
     from eigenlens.recognition.recognizer import Recognizer
     from eigenlens.store.writing import backup_path
 
@@ -87,14 +93,15 @@ def add(
                 data,
                 unlabelled=unlabelled or None,
                 strangers=strangers,
+                details=details,
                 relabel=relabel,
                 runner=runner,
             )
     after = recognizer.model.gallery
     say(f"{changes(before, after)}. {model} has {contents(recognizer.model)}.")
-    if after is not before:
-        if relabel:
-            say(f"The previous model is {backup_path(model)}.")
+    if relabel and after is not before:
+        say(f"The previous model is {backup_path(model)}.")
+    if after.photos is not before.photos:
         show_model(recognizer.model)
         show_advice(recognizer.model)
 

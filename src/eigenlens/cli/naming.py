@@ -22,6 +22,16 @@ def identify(
     model: options.ModelFile,
     photos: options.Photos,
     top: Annotated[int, Option(min=1, metavar="K", help="Candidates for each photo.")] = 3,
+    within: Annotated[
+        float | None,
+        Option(metavar="METRES", help="Consider only buildings this near to the photo's GPS."),
+    ] = None,
+    at: Annotated[
+        str | None, Option(metavar="LAT,LON", help="For --within: where the photos were taken.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="Consider only this label. May be repeated.")
+    ] = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     threshold: options.Threshold = None,
@@ -31,15 +41,19 @@ def identify(
 ) -> None:
     """Name each photo, or call it unknown."""
     options.one_format(json=as_json, csv=as_csv)
+    from eigenlens.recognition.narrowing import Narrowing
     from eigenlens.recognition.persistence import load_model
     from eigenlens.sources.collection import listed_photos
 
     loaded = load_model(model, weights, threshold)
+    with options.as_usage("--within or --at"):
+        narrowing = Narrowing(loaded.gallery.buildings, within, at, only or None)
     entries, failed = listed_photos(photos), False
     show = _csv_printer() if as_csv else _print_json if as_json else _print_line
     # Lines that arrive on the terminal are their own sign of progress.
     with options.photo_runner(scheduler, no_cache, not sys.stdout.isatty()) as runner:
-        for entry, answer in zip(entries, loaded.identify(entries, top, runner), strict=True):
+        answers = loaded.identify(entries, top, runner, narrowing)
+        for entry, answer in zip(entries, answers, strict=True):
             if answer.error and not as_json:
                 print(printable(f"error: {entry}: {answer.error}"), file=sys.stderr)
             show(answer)
@@ -89,6 +103,7 @@ def info(
         facts = {"features": loaded.features.settings(), **asdict(loaded.recipe)}
         facts |= {"threshold": loaded.threshold, "labels": sizes, "review": asdict(loaded.review)}
         facts["strangers"] = gallery.n_strangers
+        facts["details"] = {str(b.label): b.details for b in gallery.buildings if b.details}
         print(json.dumps(facts | ({"photos": listed} if photos else {})))
         return
     say(f"{model}: {contents(loaded)}.")
@@ -111,7 +126,9 @@ def _print_line(answer: "Identification") -> None:
     if answer.error:
         return
     names = [str(candidate.label) for candidate in answer.candidates]
-    if answer.label is None:
+    if not names:
+        say(f"{answer.photo}: (unknown)  no building is in range")
+    elif answer.label is None:
         say(f"{answer.photo}: (unknown)  nearest: {', '.join(names)}")
     else:
         rest = f"  then: {', '.join(names[1:])}" if names[1:] else ""
@@ -119,12 +136,12 @@ def _print_line(answer: "Identification") -> None:
 
 
 def _csv_printer() -> Callable[["Identification"], None]:
-    write = csv_printer(
-        ["path", "label", "confidence", "best_guess", "nearest_photo", "error", "familiarity"]
-    )
+    from eigenlens.sources.manifest import ANSWER_COLUMNS
+
+    write = csv_printer(["path", "label", *ANSWER_COLUMNS])
 
     def write_answer(answer: "Identification") -> None:
-        if answer.error:
+        if not answer.candidates:
             write([answer.photo, None, None, None, None, answer.error, None])
             return
         best = answer.candidates[0]

@@ -43,6 +43,10 @@ Strangers = Annotated[
     list[Path] | None,
     Option(metavar="PHOTOS", help="Things that the model should not name. May be repeated."),
 ]
+Details = Annotated[
+    Path | None,
+    Option(metavar="FILE.csv", help="For each label: lat, lon, and any other columns."),
+]
 Threshold = Annotated[
     float | None,
     Option(

@@ -44,8 +44,13 @@ def changes(before: "Gallery", after: "Gallery") -> str:
         "relabelled": sum(role(before, old) != role(after, new) for old, new in rows),
         "regrouped": sum(before.photos.group[old] != after.photos.group[new] for old, new in rows),
     }
-    added = f"Added {counted(len(now) - len(rows), 'photo')}"
-    return " and ".join([added, *(f"{verb} {count:,}" for verb, count in others.items() if count)])
+    done = [f"{verb} {count:,}" for verb, count in others.items() if count]
+    had = {building.label: building.details for building in before.buildings}
+    if detailed := sum(b.details != had.get(b.label, {}) for b in after.buildings):
+        done.append(f"changed the details of {counted(detailed, 'label')}")
+    if after.photos is not before.photos or not done:
+        done.insert(0, f"added {counted(len(now) - len(rows), 'photo')}")
+    return " and ".join(done).capitalize()
 
 
 def show_model(model: "Model") -> None:
@@ -57,6 +62,9 @@ def show_model(model: "Model") -> None:
         method += " (a reconstruction, not the authors' algorithm)"
     shrinkage = "" if recipe.shrinkage is None else f", shrinkage {recipe.shrinkage:g}"
     say(f"Features: {model.features.name}. Method: {method}{shrinkage}.")
+    if details := [each.details for each in model.gallery.buildings if each.details]:
+        placed = sum("lat" in each for each in details)
+        say(f"Details for {counted(len(details), 'label')}, {placed:,} with a position.")
     if recipe.threshold is not None:
         say(f"Your threshold calls a photo unknown under a familiarity of {recipe.threshold:g}.")
     if failed := review.failed_folds:

@@ -31,9 +31,9 @@ class Calibration:
         odds = self.intercept + sum(w * found.get(name, 0) for name, w in self.weights.items())
         chance = (1 + math.tanh(odds / 2)) / 2
         familiarity, stranger = evidence.first.familiarity, evidence.stranger
-        # Two cases that the benchmark's tasks hardly hold, so the weights cannot know them.
+        # Cases that the benchmark's tasks hardly hold, so the weights cannot know them.
         is_stranger = stranger and _nearer(stranger.familiarity, familiarity) > math.log(2)
-        if is_stranger or familiarity < self.least_familiarity:
+        if is_stranger or evidence.lead < 0 or familiarity < self.least_familiarity:
             return min(chance, self.least_confidence / 2)
         return chance if evidence.rivals else _MOST_WITHOUT_RIVALS * chance
 
@@ -61,7 +61,7 @@ def signs(evidence: Evidence, levels: Levels) -> dict[str, float]:
         "photos": math.log(min(levels.photos_each, 25)),
     }
     if rivals:
-        found["lead"] = math.log1p(evidence.lead)
+        found["lead"] = math.log1p(max(evidence.lead, 0))
         found["familiarity lead"] = _nearer(first.familiarity, max(r.familiarity for r in rivals))
         found["consistency lead"] = _more(first.consistency, max(r.consistency for r in rivals))
     else:  # with no other building to go by, the match must speak for itself

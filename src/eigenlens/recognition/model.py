@@ -1,25 +1,30 @@
 """A trained model, which names photos. It needs no scikit-learn, and so starts quickly."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from eigenlens.errors import PhotoError
+from eigenlens.errors import PhotoError, warn
 from eigenlens.features.describe import Describable, Runner, for_each_photo
 from eigenlens.features.extractor import Description, Look
+from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count, check_number
 from eigenlens.recognition.calibration import Calibration, calibration_name, calibrations
 from eigenlens.recognition.levels import Levels
+from eigenlens.recognition.narrowing import Narrowing
 from eigenlens.recognition.regions import building_box, likeliest_region
 from eigenlens.recognition.review import Review
 from eigenlens.recognition.search import Evidence, Index, matches_patches
 from eigenlens.recognition.space import Space
+from eigenlens.sources.details import Details
 from eigenlens.sources.entry import Entry, Label
 from eigenlens.sources.framing import WHOLE, Box
+from eigenlens.sources.photo import is_animated_gif
 from eigenlens.store.gallery import Gallery
+from eigenlens.text import counted
 
 _SETTLED = 0.72  # the confidence at which a coarse look is enough
 _SECOND_CHANCE = 0.55  # a closer look is also a second chance to be wrong, so it needs this much
@@ -48,7 +53,8 @@ class Identification:
     ``label`` is None for an unknown building, and for an unreadable photo, which has an
     ``error``. ``confidence`` is the chance that the first candidate is right, allowing that the
     photo may show something else altogether. ``familiarity`` is what a threshold acts on.
-    ``box`` says roughly where a named building is, if the descriptor can tell.
+    ``box`` says roughly where a named building is, if the descriptor can tell, and ``details``
+    are its label's, if it has any. With no building in range there are no ``candidates``.
     """
 
     photo: str = ""
@@ -58,6 +64,7 @@ class Identification:
     familiarity: float = 0.0
     error: str | None = None
     box: Box | None = None
+    details: Details | None = field(default=None, hash=False)
 
     def as_dict(self) -> dict[str, Any]:
         """The object that ``identify --json`` prints."""
@@ -72,7 +79,7 @@ class Identification:
             "candidates": [
                 asdict(each) | {"score": round(each.score, 4)} for each in self.candidates
             ],
-        }
+        } | ({"details": self.details} if self.details else {})
 
 
 @dataclass(frozen=True)
@@ -96,33 +103,55 @@ class Model:
     recipe: Recipe
     review: Review
 
-    def answer(self, photo: Describable, top: int = 3) -> Identification:
+    def answer(
+        self, photo: Describable, top: int = 3, narrowing: Narrowing | None = None
+    ) -> Identification:
         """From a photo to its name, looking only as hard as needed. Every caller ends here."""
-        sighting = self._sight(photo, self.framing, top)
+        allowed = narrowing.allowed(photo.photo) if narrowing else None
+        if allowed is not None and not allowed.any():
+            photo.describe(Look(self.framing))  # an unreadable photo must still say so
+            return Identification()
+        sighting = self._sight(photo, self.framing, top, allowed)
         unknown = self.matches_patches and not self._names(sighting)
         if unknown and (region := likeliest_region(sighting.description)):
-            closer = self._sight(photo, region, top, give_up=_HOPELESS)
+            closer = self._sight(photo, region, top, allowed, give_up=_HOPELESS)
             if closer.confidence >= _SECOND_CHANCE and self._names(closer):
                 sighting = closer
         return self._decide(sighting, top)
 
-    def look(self, photo: Describable, look: Look, top: int = 1) -> Sighting:
+    def look(
+        self, photo: Describable, look: Look, top: int = 1, allowed: Array | None = None
+    ) -> Sighting:
         """Describe, retrieve, match."""
         description = photo.describe(look)
-        [ranking] = self.index.retrieve(description.descriptor[None], top)
-        evidence = self.index.match(description, ranking)
+        depth = top if allowed is None else len(allowed)  # the allowed ones may rank last
+        [ranking] = self.index.retrieve(description.descriptor[None], depth)
+        evidence = self.index.match(description, ranking, allowed)
         confidence = self.calibration(look.coarse).confidence(evidence, self.levels)
         return Sighting(description, evidence, confidence)
 
     def identify(
-        self, entries: Sequence[Entry], top: int = 3, runner: Runner | None = None
+        self,
+        entries: Sequence[Entry],
+        top: int = 3,
+        runner: Runner | None = None,
+        narrowing: Narrowing | None = None,
     ) -> Iterator[Identification]:
         """An answer for each entry, in order, as they become ready."""
-        task = partial(self.answer, top=check_count("top", top))
+        top = check_count("top", top)
+        if narrowing and (unplaced := narrowing.unplaced):
+            warn(
+                f"left out {counted(len(unplaced), 'label')} with no position, such as "
+                f"{unplaced[0]}; give lat and lon with add --details"
+            )
         _ = self.index  # built once, before the threads need it
-        results = for_each_photo(task, self.features, entries, runner)
+        results = for_each_photo(
+            lambda photo: self.answer(photo, top, narrowing), self.features, entries, runner
+        )
         for entry, result in zip(entries, results, strict=True):
             answer = Identification(error=str(result)) if isinstance(result, PhotoError) else result
+            if is_animated_gif(entry.photo):
+                warn(f"{entry}: only its first frame is named; for the rest use eigenlens video")
             yield replace(answer, photo=entry.path or entry.origin)
 
     @cached_property
@@ -156,14 +185,21 @@ class Model:
             return self
         return replace(self, recipe=replace(self.recipe, threshold=check_threshold(threshold)))
 
-    def _sight(self, photo: Describable, box: Box | None, top: int, give_up: float = 0) -> Sighting:
+    def _sight(
+        self,
+        photo: Describable,
+        box: Box | None,
+        top: int,
+        allowed: Array | None,
+        give_up: float = 0,
+    ) -> Sighting:
         """A coarse look if that settles it, and otherwise a full one."""
         if self.matches_patches:
-            glance = self.look(photo, Look(box, coarse=True), top)
+            glance = self.look(photo, Look(box, coarse=True), top, allowed)
             settled = glance.confidence >= _SETTLED and self._names(glance)
             if settled or glance.confidence < give_up:
                 return glance
-        return self.look(photo, Look(box), top)
+        return self.look(photo, Look(box), top, allowed)
 
     def _names(self, sighting: Sighting) -> bool:
         if self.recipe.threshold is None:
@@ -178,12 +214,14 @@ class Model:
             Candidate(labels[y], float(score), names[row]) for y, score, row in ranked
         )
         located = named and description.attention.size
+        details = self.gallery.buildings[evidence.ranking.classes[0]].details
         return Identification(
             label=candidates[0].label if named else None,
             confidence=confidence,
             candidates=candidates,
             familiarity=evidence.first.familiarity,
             box=building_box(description) if located else None,
+            details=dict(details) if named and details else None,
         )
 
 

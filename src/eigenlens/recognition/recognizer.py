@@ -25,10 +25,14 @@ from eigenlens.recognition.classifier import (
     named_method,
 )
 from eigenlens.recognition.model import Identification, Model, check_threshold
+from eigenlens.recognition.narrowing import Narrowing
 from eigenlens.recognition.persistence import load_model, save_model
 from eigenlens.recognition.review import Review
+from eigenlens.recognition.segments import Segment
 from eigenlens.recognition.training import train
-from eigenlens.sources.collection import labelled_photos, listed_photos
+from eigenlens.recognition.video import identify_video
+from eigenlens.sources.collection import labelled_photos, listed_photos, unlabelled_photos
+from eigenlens.sources.details import read_details
 from eigenlens.sources.entry import Entry, Label
 from eigenlens.store.buildings import find_building
 from eigenlens.store.gallery import Gallery
@@ -95,6 +99,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         unlabelled: Any = None,
         *,
         strangers: Any = None,
+        details: Any = None,
         runner: Runner | None = None,
     ) -> Self:
         """Learn from photos and labels, or from a folder of label folders or a CSV alone.
@@ -102,31 +107,43 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         Photos that share a value in ``groups`` (a walk, a day) stay on one side of the
         cross-validation. ``strangers`` are photos of things that the model should not name. An
         unreadable photo is named in a ``DataWarning`` and skipped.
+
+        ``details`` gives labels ``lat``, ``lon`` and any other columns: the path of a CSV with a
+        ``label`` column, or a mapping from each label to its columns.
         """
         features = resolve_features(self.features).describer
         entries = self._entries(photos, labels, groups, unlabelled, strangers)
+        told = read_details(details)  # a bad row shows before any photo is described
         described = describe_readable(features, entries, runner, first_look(features))
-        return self._train(features, Gallery.empty().with_photos(described))
+        return self._train(features, Gallery.empty().with_photos(described).with_details(told))
 
     def add(
         self,
-        photos: Any,
+        photos: Any = None,
         labels: Any = None,
         groups: Any = None,
         unlabelled: Any = None,
         *,
         strangers: Any = None,
+        details: Any = None,
         relabel: bool = False,
         runner: Runner | None = None,
     ) -> Self:
         """Take in more photos, with the same result as ``fit`` on the old and new together.
 
         A photo that the model already has keeps its label, unless ``relabel`` is set.
+        ``details`` alone need no refit.
         """
         old, entries = self._fitted, self._entries(photos, labels, groups, unlabelled, strangers)
-        described = describe_readable(old.features, entries, runner, Look(old.framing))
-        gallery = old.gallery.with_photos(described, relabel)
-        return self if gallery is old.gallery else self._train(old.features, gallery)
+        gallery, told = old.gallery, read_details(details)
+        if entries:
+            described = describe_readable(old.features, entries, runner, Look(old.framing))
+            gallery = gallery.with_photos(described, relabel)
+        gallery = gallery.with_details(told)
+        if gallery.photos is not old.gallery.photos:
+            return self._train(old.features, gallery)
+        self._model = old if gallery is old.gallery else replace(old, gallery=gallery)
+        return self
 
     def remove(
         self, label: Label | None = None, *, photo: str | None = None, as_strangers: bool = False
@@ -161,10 +178,29 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         return self._train(features, gallery, reviewed)
 
     def identify(
-        self, photos: Any, top: int = 3, *, runner: Runner | None = None
+        self,
+        photos: Any,
+        top: int = 3,
+        *,
+        within: float | None = None,
+        at: Any = None,
+        only: Any = None,
+        runner: Runner | None = None,
     ) -> list[Identification]:
-        """For each photo: its label or None, a confidence, and the ``top`` candidates."""
-        return list(self.model.identify(listed_photos(photos), top, runner))
+        """For each photo: its label or None, a confidence, and the ``top`` candidates.
+
+        ``only`` lists the labels to consider. ``within`` considers those so many metres from each
+        photo's GPS, or from ``at``, a (lat, lon) pair. A photo of any other comes back unknown.
+        """
+        narrowing = Narrowing(self.model.gallery.buildings, within, at, only)
+        return list(self.model.identify(listed_photos(photos), top, runner, narrowing))
+
+    def identify_video(self, video: Any) -> Iterator[Segment]:
+        """Which building is in view, and when. Segments are yielded as they close.
+
+        ``video`` is a path, or any iterable of (seconds, photo) pairs.
+        """
+        return identify_video(self.model, video)
 
     def predict(self, photos: Any) -> Array:
         """The best label for each photo, however strange the photo is."""
@@ -238,12 +274,12 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     ) -> list[Entry]:
         classifier = self._settings()[0]  # bad settings show before any photo is described
         entries = [] if photos is None else labelled_photos(photos, labels, groups)
-        extra = [] if unlabelled is None else listed_photos(unlabelled)
+        extra = [] if unlabelled is None else unlabelled_photos(unlabelled)
         if extra and not classifier.takes_unlabelled():
             raise ParameterError(
                 f"method {self.method} cannot use unlabelled photos; use auto or sda"
             )
-        foreign = [] if strangers is None else listed_photos(strangers)
+        foreign = [] if strangers is None else unlabelled_photos(strangers)
         return [*entries, *extra, *(replace(entry, stranger=True) for entry in foreign)]
 
     def _train(self, features: Any, gallery: Gallery, reviewed: bool = True) -> Self:

@@ -36,7 +36,9 @@ class Evidence(NamedTuple):
     """One photo's candidates, best first, and what speaks for and against the first."""
 
     ranking: Ranking
-    lead: float  # over the second, in units of the first's distance from a perfect score
+    # Over the best rival, in units of the first's distance from a perfect score. It is negative
+    # where a building that was ruled out fits better.
+    lead: float
     first: Resemblance
     rivals: list[Resemblance]
     stranger: Resemblance | None
@@ -45,6 +47,12 @@ class Evidence(NamedTuple):
 def matches_patches(space: Space, photos: Photos) -> bool:
     """A named method stays the papers' plain nearest neighbour."""
     return space.blend and photos.has_patches
+
+
+def _leaders(cosines: Array, least: int) -> Array:
+    """The places, among falling cosines, that are worth matching."""
+    within_reach = (cosines > cosines[0] - _WITHIN_REACH).sum()
+    return np.arange(min(max(least, within_reach), _MOST_MATCHED, len(cosines)))
 
 
 class Index:
@@ -67,22 +75,33 @@ class Index:
         found = self._search.rank(self._space.embed(descriptors), max(top, _MOST_MATCHED))
         return list(map(Ranking, found.classes, found.scores.clip(-1, 1), self._rows[found.rows]))
 
-    def match(self, photo: Description, retrieved: Ranking) -> Evidence:
-        """Look closely at the leading buildings, and let their patches reorder them."""
+    def match(
+        self, photo: Description, retrieved: Ranking, allowed: Array | None = None
+    ) -> Evidence:
+        """Look closely at the leading buildings, and let their patches reorder them.
+
+        A building that is not ``allowed`` is no candidate, but it is still a rival.
+        """
         buildings, cosines, rows = retrieved
-        count = min(max(2, (cosines > cosines[0] - _WITHIN_REACH).sum()), _MOST_MATCHED)
+        eligible = np.ones(len(buildings), bool) if allowed is None else allowed[buildings]
+        leaders = np.flatnonzero(eligible)[_leaders(cosines[eligible], least=1)]
+        examined = sorted({*_leaders(cosines, least=2), *leaders})
         strangers = [STRANGER] * (STRANGER in self._members)
-        found = self._resemblances(photo, [*buildings[:count], *strangers])
-        stranger = found.pop() if strangers else None
+        resemblances = self._resemblances(photo, [*buildings[examined], *strangers])
+        stranger = resemblances.pop() if strangers else None
+        found = dict(zip(examined, resemblances, strict=True))
         # Buildings that were not looked at stay behind the others, in their order.
-        patches = _PATCH_WEIGHT * np.array([each.coverage for each in found])
-        totals = cosines + np.append(patches, [patches.min()] * (len(cosines) - len(found)))
+        coverage = np.full(len(buildings), min(each.coverage for each in resemblances))
+        coverage[examined] = [each.coverage for each in resemblances]
+        totals = cosines + _PATCH_WEIGHT * coverage
         order = np.argsort(-totals, kind="stable")
-        scores = totals[order] / (1 + _PATCH_WEIGHT * self._with_patches)
-        margin = totals[order[0]] - totals[order[:2]][-1]
-        first, *rivals = (found[place] for place in order if place < len(found))
-        ranking = Ranking(buildings[order], scores, rows[order])
-        return Evidence(ranking, margin / (1.01 - cosines[order[0]]), first, rivals, stranger)
+        kept = order[eligible[order]]
+        first, others = kept[0], order[order != kept[0]]
+        margin = totals[first] - totals[others[0]] if len(others) else 0.0
+        scores = totals[kept] / (1 + _PATCH_WEIGHT * self._with_patches)
+        ranking = Ranking(buildings[kept], scores, rows[kept])
+        rivals = [found[place] for place in others if place in found]
+        return Evidence(ranking, margin / (1.01 - cosines[first]), found[first], rivals, stranger)
 
     def _resemblances(self, photo: Description, buildings: list[int]) -> list[Resemblance]:
         whitening, query = self._space.whitening, self._space.prepared(photo.descriptor[None])

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import stat
 import warnings
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 from eigenlens.errors import EigenlensError, MissingPhotoError, PhotoError
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.appearance import OVERSAMPLING, viewer_pixels
+from eigenlens.sources.positions import Position, recorded_position
 
 Photo: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Array"
 Fit: TypeAlias = Callable[[int, int], tuple[int, int]]
@@ -27,6 +29,12 @@ MAX_PIXELS = 250_000_000
 NO_CAPTURE_SLOT = -1
 # Only these decoders ever see a user's bytes; Pillow has others that start programs.
 _FORMATS = ("PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
+# MP4 and MOV, by brand as HEIC and AVIF share their container; Matroska and WebM; AVI.
+_VIDEO_START = re.compile(
+    rb"....(ftyp(iso|mp4|mmp4|M4V|qt|3g|avc1|dash|XAVC|MSNV)|moov|mdat|wide)"
+    rb"|\x1aE\xdf\xa3|RIFF....AVI ",
+    re.DOTALL,
+)
 _LARGE_PIXELS = 25_000_000
 # One thread, not a lock: each thread's allocator would keep a large photo's worth of memory.
 _large_photos = cache(lambda process: ThreadPoolExecutor(1))  # a fork needs its own
@@ -96,6 +104,25 @@ def photo_bytes(path: "str | os.PathLike[str]", most: int) -> bytes | None:
         return stream.read() if os.fstat(stream.fileno()).st_size <= most else None
 
 
+def photo_position(photo: Photo) -> Position | None:
+    """Where it was taken. That is private, so it is no part of a description."""
+    with _explained(), ExitStack() as stack:
+        image = _open(photo, stack)
+        try:
+            return recorded_position(image.getexif().get_ifd(ExifTags.IFD.GPSInfo))
+        except Exception:  # damaged metadata
+            return None
+
+
+def is_animated_gif(photo: Photo) -> bool:
+    try:
+        with ExitStack() as stack:
+            is_gif = _stream(photo, stack).read(4) == b"GIF8"
+            return is_gif and getattr(_open(photo, stack), "is_animated", False)
+    except Exception:  # whatever is wrong shows when the photo is decoded
+        return False
+
+
 def allow_large_photos() -> None:
     """Raise Pillow's limit to ours. It is process-wide, so the library never does that itself."""
     Image.MAX_IMAGE_PIXELS = 2 * MAX_PIXELS  # its AVIF decoder stops at half the setting
@@ -144,7 +171,12 @@ def _open(photo: Photo, stack: ExitStack) -> Image.Image:
         stream.seek(0)
         if not start:
             raise PhotoError("the file is empty; copy it again")
-        image = _open_stream(stream, start)
+        try:
+            image = _open_stream(stream, start)
+        except UnidentifiedImageError:
+            if _VIDEO_START.match(start):
+                raise PhotoError("a video, not a photo; use eigenlens video") from None
+            raise
         stack.callback(image.close)
     if image.width * image.height > MAX_PIXELS:
         raise PhotoError(

@@ -1,5 +1,6 @@
 """The photos and buildings that a model knows, and every edit of them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,9 +12,12 @@ import numpy as np
 from eigenlens.errors import DataError, warn
 from eigenlens.features.extractor import Description
 from eigenlens.numerics.arrays import UNLABELLED, Array
-from eigenlens.sources.entry import Entry, Label, clean_label, composed, distinct_photos
-from eigenlens.store.buildings import Building, find_building, label_order, rows_by_label
+from eigenlens.sources.details import DetailsRow
+from eigenlens.sources.entry import FRAME_MARK, Entry, Label, clean_label, composed, distinct_photos
+from eigenlens.store.buildings import Building, detailed, find_building, label_order, rows_by_label
 from eigenlens.store.photos import STRANGER, Photos
+
+_FRAME_TIME = re.compile(rf"{FRAME_MARK}\d+\.\d+s$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +102,12 @@ class Gallery:
         photos = replace(self.photos, y=y, name=name, group=group).merged(Photos.from_rows(new))
         return self.ordered(photos, buildings)
 
+    def with_details(self, rows: Iterable[DetailsRow]) -> "Gallery":
+        buildings = detailed(self.buildings, rows)
+        return self if buildings == self.buildings else replace(self, buildings=buildings)
+
     def rows_of(self, label: Label | None, photo: str | None) -> Array:
-        """A label's photos, or one photo, named as the model names it."""
+        """A label's photos, one photo, or a clip's frames, named as the model names them."""
         if label is None and photo is None:
             raise DataError("give a label, a photo's name, or both")
         names, digests, rows = self.photos.name, self.photos.digest, np.arange(len(self.photos))
@@ -111,12 +119,26 @@ class Gallery:
         found = [row for row in rows if name in (names[row], digests[row][:12])] or [
             row for row in rows if PurePosixPath(names[row]).name == name
         ]
+        if not found and (frames := self._frames_of(name, rows)):
+            return np.array(frames)
         if not found:
             raise DataError(f"the model has no photo {photo!r}; info --photos lists them")
         if len(found) > 1:
             choices = ", ".join(f"{digests[row][:12]} ({names[row]})" for row in found[:5])
             raise DataError(f"several photos are named {photo!r}; give one of {choices}")
         return np.array(found)
+
+    def _frames_of(self, name: str, rows: Array) -> list[int]:
+        clips: dict[tuple[str, Label | None], list[int]] = {}
+        for row in rows:
+            clip, is_frame = _FRAME_TIME.subn("", self.photos.name[row])
+            if is_frame and name in (clip, PurePosixPath(clip).name):
+                clips.setdefault((clip, self.label_of(row)), []).append(row)
+        found = [key for key in clips if key[0] == name] or list(clips)
+        if len(found) > 1:
+            choices = ", ".join(f"{clip} ({label})" for clip, label in found[:5])
+            raise DataError(f"several clips are named {name!r}: {choices}; add a folder or label")
+        return clips[found[0]] if found else []
 
     def without(self, rows: Array, as_strangers: bool = False) -> "Gallery":
         y = self.photos.y.copy()
@@ -133,12 +155,17 @@ class Gallery:
         return self.ordered(replace(self.photos, y=y), self.buildings)
 
     def renamed(self, old: Label, new: Label) -> "Gallery":
-        """Give a label another name; if that name is in use, the two become one."""
+        """Give a label another name; if that name is in use, the two become one.
+
+        The label that stays keeps its details, and gains those of the other that it lacks.
+        """
         row, new = find_building(self.buildings, old), clean_label(new)
+        buildings = list(self.buildings)
         if (other := rows_by_label(self.buildings).get(str(new), row)) != row:
             y = np.where(self.photos.y == row, other, self.photos.y)
-            return self.ordered(replace(self.photos, y=y), self.buildings)
-        buildings = list(self.buildings)
+            details = buildings[row].details | buildings[other].details
+            buildings[other] = replace(buildings[other], details=details)
+            return self.ordered(replace(self.photos, y=y), buildings)
         buildings[row] = replace(buildings[row], label=new)
         return replace(self, buildings=tuple(buildings))
 

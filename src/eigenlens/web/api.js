@@ -2,7 +2,7 @@
 const SILENCE_MS = 30_000;
 const HEALTH_SILENCE_MS = 5_000;
 // Other causes quote a decoder, which means nothing to a visitor.
-const PLAIN_CAUSE = /^(not a picture|the file is empty)|past the limit/;
+const PLAIN_CAUSE = /^(not a picture|a video|the file is empty)|past the limit/;
 let uploadLimit = Infinity;
 
 export class Failure extends Error {

@@ -13,7 +13,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from eigenlens import __version__
-from eigenlens.errors import PhotoError
+from eigenlens.errors import DataError, ParameterError, PhotoError
 from eigenlens.features.describe import cores
 from eigenlens.web.guard import Guard
 from eigenlens.web.schemas import Answer, Health, Refusal
@@ -21,8 +21,8 @@ from eigenlens.web.static import add_files
 from eigenlens.web.uploads import MAX_UPLOAD, Uploads
 from eigenlens.web.watching import WatchedModel
 
-_PARTS = "theme.css", "page.css", "page.js", "api.js", "card.js", "intake.js", "queue.js"
-_PAGE = {"/": "page.html"} | {f"/{name}": name for name in _PARTS}
+_SCRIPTS = "page.js", "api.js", "card.js", "details.js", "intake.js", "queue.js"
+_PAGE = {"/": "page.html"} | {f"/{name}": name for name in ("theme.css", "page.css", *_SCRIPTS)}
 _PHOTO_BODY = {
     "requestBody": {
         "required": True,
@@ -68,15 +68,23 @@ def create_app(
         name: str = "upload",
         top: Annotated[int, Query(ge=1, le=100)] = 3,
         pictures: bool = False,
+        within: Annotated[float | None, Query(description="Metres from the photo's GPS")] = None,
+        at: Annotated[str | None, Query(description="LAT,LON, in place of that GPS")] = None,
+        only: Annotated[list[str] | None, Query(description="Labels to consider")] = None,
     ) -> Response:
         """Name the photo in the request body. ``name`` comes back as ``photo``."""
         try:
             async with uploads.receive(request) as content:
-                job = pool.submit(lambda: model.edition.answer(content, name, top, pictures))
+                job = pool.submit(
+                    lambda: model.edition.answer(
+                        content, name, top, pictures, within=within, at=at, only=only
+                    )
+                )
                 return _Json(await asyncio.wrap_future(job))
-        except PhotoError as error:
+        except (PhotoError, ParameterError, DataError) as error:
             error.__context__ = error.__traceback__ = None  # their frames hold the upload
-            return _Json({"photo": name, "error": str(error)}, 400)
+            status = 400 if isinstance(error, PhotoError) else 422
+            return _Json({"photo": name, "error": str(error)}, status)
         except HTTPException as error:
             return _Json({"photo": name, "error": error.detail}, error.status_code)
 

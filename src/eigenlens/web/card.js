@@ -1,3 +1,5 @@
+import { showDetails } from "./details.js";
+
 // One photo's result. Names come from users, so they reach the page as text, never as markup.
 export class Card {
   element = document.getElementById("card").content.firstElementChild.cloneNode(true);
@@ -16,7 +18,7 @@ export class Card {
     this.#part(".retry").onclick = retry;
   }
 
-  show({ label, confidence, box, candidates, preview }) {
+  show({ label, confidence, box, candidates, details, preview }) {
     if (label === null) {
       this.#verdict("unknown", "Unknown", "Not enough like anything that this model knows.");
     } else {
@@ -25,6 +27,7 @@ export class Card {
       this.#verdict(sure ? "sure" : "unsure", label, `${percent}% confidence`);
       if (!sure) this.#part(".doubt").textContent = confidence >= 0.5 ? "Probably" : "Perhaps";
     }
+    if (details) showDetails(this.#part("dl"), details);
     this.#showPhoto(preview, box);
     this.#showCandidates(candidates);
     if (candidates[0].thumbnail) this.#showNearest(candidates[0]);

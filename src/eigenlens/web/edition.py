@@ -6,6 +6,7 @@ from typing import Any
 
 from eigenlens.features.describe import Subject
 from eigenlens.recognition.model import Model
+from eigenlens.recognition.narrowing import Narrowing
 from eigenlens.sources.photo import thumbnail_jpeg
 from eigenlens.web.thumbnails import Thumbnails
 
@@ -24,9 +25,12 @@ class Edition:
         self.features.prepare()
         _ = self._model.index  # built before any request
 
-    def answer(self, content: bytes, name: str, top: int, pictures: bool) -> dict[str, Any]:
+    def answer(
+        self, content: bytes, name: str, top: int, pictures: bool, **narrow_by: Any
+    ) -> dict[str, Any]:
         """The object of ``identify --json``, and with ``pictures`` what a page needs to show it."""
-        found = self._model.answer(Subject(self.features, content), top)
+        narrowing = Narrowing(self._model.gallery.buildings, **narrow_by)
+        found = self._model.answer(Subject(self.features, content), top, narrowing)
         answer = replace(found, photo=name).as_dict()
         for candidate in answer["candidates"]:
             digest = candidate["nearest_photo"]

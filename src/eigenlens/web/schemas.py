@@ -18,7 +18,8 @@ class Answer(BaseModel):
     confidence: float = Field(description="The chance that the first candidate is right")
     familiarity: float = Field(description="What a threshold acts on, from -1 to 1")
     box: list[float] | None = Field(description="Left, top, right, bottom, in shares of the photo")
-    candidates: list[Candidate]
+    candidates: list[Candidate] = Field(description="Empty if no building is in range")
+    details: dict[str, str | float] | None = Field(None, description="Where the label has any")
     preview: str | None = Field(None, description="With pictures: the upright photo, as a data URL")
 
 

@@ -1,0 +1,65 @@
+"""Places on the Earth: as people write them, as cameras record them, and how far apart."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL.ExifTags import GPS
+
+from eigenlens.errors import ParameterError
+from eigenlens.numerics.arrays import Array
+
+_EARTH_RADIUS = 6_371_000  # metres
+_AXES = {"lat": (90, "N", "S"), "lon": (180, "E", "W")}
+_DEGREES = re.compile(r"'?([+-]?\d*\.?\d+(?:E[+-]\d+)?) *°? *([NSEW]?)")
+
+
+@dataclass(frozen=True)
+class Position:
+    lat: float
+    lon: float
+
+    def metres_to(self, lats: Array, lons: Array) -> Array:
+        """Along a great circle, by the haversine formula."""
+        north, east = np.radians(lats - self.lat), np.radians(lons - self.lon)
+        narrowing = math.cos(math.radians(self.lat)) * np.cos(np.radians(lats))
+        haversine = np.sin(north / 2) ** 2 + narrowing * np.sin(east / 2) ** 2
+        return 2 * _EARTH_RADIUS * np.arcsin(np.sqrt(haversine.clip(0, 1)))
+
+
+def degrees(axis: str, value: object) -> float:
+    """A ``lat`` or ``lon``, from a number or from text such as -1.5, 52,41 or 52.41° N."""
+    most, positive, negative = _AXES[axis]
+    text = str(value).strip().upper().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    if found := _DEGREES.fullmatch(text):
+        number, side = float(found[1]), found[2]
+        if abs(number) <= most and (not side or (number >= 0 and side in (positive, negative))):
+            return -number if side == negative else number
+    raise ParameterError(f"{axis} must be in decimal degrees, from -{most} to {most}")
+
+
+def given_position(at: Any) -> Position:
+    """From a pair, or from "LAT,LON". It may be where a user stands, so no error repeats it."""
+    try:
+        lat, lon = at.split(",") if isinstance(at, str) else at
+    except (TypeError, ValueError):
+        raise ParameterError("at must be a latitude and a longitude, as in 48.858,2.294") from None
+    return Position(degrees("lat", lat), degrees("lon", lon))
+
+
+def recorded_position(gps: Mapping[int, Any]) -> Position | None:
+    """From EXIF's GPS tags. A camera with no fix leaves them out, or fills them with zeros."""
+
+    def angle(axis: str, tag: int, side_tag: int) -> float:
+        size = sum(float(part) / 60**place for place, part in enumerate(gps[tag]))
+        return degrees(axis, f"{size:.7f}{gps[side_tag][0]}")
+
+    try:
+        lat = angle("lat", GPS.GPSLatitude, GPS.GPSLatitudeRef)
+        lon = angle("lon", GPS.GPSLongitude, GPS.GPSLongitudeRef)
+    except (LookupError, TypeError, ValueError, ZeroDivisionError):
+        return None
+    return Position(lat, lon) if lat or lon else None
