@@ -5,13 +5,17 @@ import json
 import numpy as np
 import pytest
 from matrices import blobs
+from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.datasets import load_iris
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from eigenlens import ISFT, LDA, PCA, Gist, compare
+from eigenlens import ISFT, LDA, PCA, SDA, Gist, compare
 from eigenlens.errors import DataError, DataWarning, ParameterError
+from eigenlens.evaluation import samples
+from eigenlens.evaluation.significance import corrected_t_test, mcnemar_test
 
 X, y = blobs(n=120, d=20, classes=4, spread=0.6)
 
@@ -41,7 +45,7 @@ def test_errors_are_those_of_a_pipeline_on_the_same_splits(metric):
 
 def test_the_textbook_preset_is_fisherfaces():
     found = compare(X, y, methods="lda", per_class=3, n_splits=2, textbook=True)
-    fisherfaces = make_pipeline(PCA(12 - 4), LDA(shrinkage=0))
+    fisherfaces = LDA().textbook()
     assert found["lda"].errors == pytest.approx(
         [error_of(fisherfaces, s, "euclidean") for s in found.splits]
     )
@@ -55,7 +59,7 @@ def test_a_methods_title_does_not_change_its_result():
 
 def test_unit_length_makes_euclidean_the_cosine():
     scaled = compare(X, y, methods=[], unit_length=True, metric="euclidean")
-    assert scaled["none"].errors == compare(X, y, methods=[])["none"].errors
+    assert scaled["none"].errors == compare(X, y, methods=[], metric="cosine")["none"].errors
 
 
 def test_the_seed_decides_the_splits():
@@ -151,3 +155,101 @@ def test_photos_are_described_once(street):
 def test_mistakes_are_explained(options, message):
     with pytest.raises((DataError, ParameterError), match=message):
         compare(X, y, **options)
+
+
+class MyLDA(LDA):
+    pass
+
+
+class MySDA(SDA):
+    pass
+
+
+class MyISFT(ISFT):
+    pass
+
+
+def test_a_subclass_is_treated_as_its_parent():
+    found = compare(
+        X, y, methods=["lda", MyLDA(), "kernel-lda"], per_class=6, n_splits=2, textbook=True
+    )
+    assert found["MyLDA()"].errors == found["lda"].errors
+    assert not found["kernel-lda"].failure
+    found = compare(
+        X, y, methods=["sda", MySDA(), MyISFT()], per_class=3, unlabelled_fraction=0.5, n_splits=2
+    )
+    assert found["MySDA()"].errors == found["sda"].errors
+    assert found["MyISFT()"].marked_title == "MyISFT()†"
+
+
+def test_two_methods_that_print_alike_stay_two():
+    class Columns(BaseEstimator):
+        def fit(self, X, y):
+            return self
+
+        def transform(self, X):
+            return X
+
+    found = compare(X, y, methods=[Columns(), Columns(), "pca", "pca"], n_splits=2)
+    assert found.protocol["methods"] == ["none", "Columns()", "Columns() #2", "pca"]
+    assert {"none", "Columns()", "Columns() #2"} <= {
+        r.name for r in found.methods if r.errors == found["none"].errors
+    }
+
+
+def test_few_directions_are_compared_by_distance():
+    found = compare(*load_iris(return_X_y=True), methods="lda")["lda"]
+    assert found.error < 0.07
+    assert set(found.metrics) == {"euclidean"}
+
+
+def test_listed_values_are_tuned_inside_the_training_rows():
+    methods = ["pca:n_components=1/10", "pca:n_components=10", (PCA(), {"n_components": [500, 10]})]
+    found = compare(X, y, methods=methods, n_splits=2)
+    for name in ("pca:n_components=1/10", "pca:n_components=500/10"):
+        assert found[name].chosen == [{"n_components": 10}] * 2
+        assert found[name].errors == found["pca:n_components=10"].errors
+    spoilt = X.copy()
+    spoilt[60:] = spoilt[60:, ::-1] * 9
+    chosen = [
+        compare(rows, y, methods="lda:shrinkage=0.01/0.5/0.99", splits=[range(60)]).methods
+        for rows in (X, spoilt)
+    ]
+    assert len({str(r.chosen) for results in chosen for r in results if r.name != "none"}) == 1
+
+
+def test_the_paired_tests_and_ties():
+    differences = np.array([0.02, 0.03, 0.01, 0.04])
+    # t = 0.025 / sqrt(0.000166667 (1/4 + 1)) = 1.732 on 3 degrees of freedom
+    assert corrected_t_test(differences, 1) == pytest.approx(0.1817, abs=1e-4)
+    assert corrected_t_test(np.tile(differences, 50), 1) > 0.02  # the plain test gives 1e-79
+    assert mcnemar_test(np.arange(20) < 9, np.arange(20) == 19) == pytest.approx(22 / 1024)
+    found = compare(
+        X,
+        y,
+        methods="pca:n_components=20,mds:n_components=20,pca:n_components=1",
+        metric="euclidean",
+    )
+    assert [result.standing for result in found.methods] == ["best", "best", "best", "worse"]
+    assert found.to_latex().count(r"\mathbf") == 3
+
+
+@pytest.mark.parametrize("most_dense", [0, 10**6])
+def test_sparse_rows_give_what_dense_ones_do(most_dense, monkeypatch):
+    monkeypatch.setattr(samples, "_MOST_DENSE", most_dense)
+    rows, options = (
+        X * (X > 0),
+        {"methods": "lda", "metric": "cosine", "n_splits": 2, "unit_length": True},
+    )
+    found, dense = compare(sparse.csr_matrix(rows), y, **options), compare(rows, y, **options)
+    assert [r.errors for r in found.methods] == [r.errors for r in dense.methods]
+
+
+def test_the_protocol_says_what_happened():
+    kept = (y < 3) | (np.arange(120) < 20)
+    found = compare(
+        X[kept], y[kept], methods="sda", per_class=10, unlabelled_fraction=0.25, seed=3, n_splits=2
+    )
+    said = found.protocol["summary"][1]
+    assert "(seed 3), trained on up to 10 rows of each class (1 had fewer, down to 4)" in said
+    assert "tested on the rest less up to 15 withheld rows" in said

@@ -154,18 +154,18 @@ def test_matrix_files(tmp_path):
     savemat(tmp_path / "a.mat", {"fea": X, "gnd": y[:, None]})
     savemat(tmp_path / "b.mat", {"X": X, "Y": y})
     np.savez(tmp_path / "c.npz", X=X, y=y)
-    for name in ("a.mat", "b.mat", "c.npz"):
+    savemat(tmp_path / "turned.mat", {"fea": X.T, "gnd": y})
+    np.savez(tmp_path / "named.npz", X=X, labels=y)
+    for name in ("a.mat", "b.mat", "c.npz", "turned.mat", "named.npz"):
         found = read_matrix(tmp_path / name)
         assert (found[0].tolist(), found[1].tolist()) == (X.tolist(), y.tolist())
 
-    savemat(tmp_path / "turned.mat", {"fea": X.T, "gnd": y})
-    np.savez(tmp_path / "keyless.npz", X=X, labels=y)
+    np.savez(tmp_path / "short.npz", X=X, y=y[:2])
     np.savez(tmp_path / "pickled.npz", X=X, y=y.astype(object))
     (tmp_path / "new.mat").write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM" + bytes(400))
     (tmp_path / "junk.mat").write_bytes(b"junk")
     for name, message in {
-        "turned.mat": "transposed",
-        "keyless.npz": "lacks the keys.*labels",
+        "short.npz": "no matrix has a row or a column for each label",
         "pickled.npz": "plain arrays",
         "new.mat": r"v7\.3",
         "junk.mat": "cannot be read",

@@ -1,45 +1,59 @@
 """The compare command."""
 
 import json
+import os
+import sys
+from collections.abc import Callable
 from enum import StrEnum
+from itertools import chain, product
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from eigenlens.cli import options
-from eigenlens.cli.summaries import show_comparison
+from eigenlens.cli.rankings import show_columns, show_comparison
 from eigenlens.cli.terminal import progress_bar, say, write_utf8
 from eigenlens.subspace.catalogue import METHODS
 
 
 class Metric(StrEnum):
+    auto = "auto"
     cosine = "cosine"
     euclidean = "euclidean"
 
 
 def compare(
     data: Annotated[
-        Path, Argument(metavar="DATA", help="Label folders, a CSV, or a .mat or .npz matrix.")
+        list[Path],
+        Argument(
+            metavar="DATA...",
+            help="Label folders, a CSV, or a .mat or .npz matrix. Several make a paper's table.",
+        ),
     ],
     features: options.Features = options.DEFAULT_FEATURES,
     methods: Annotated[
         str | None,
         Option(
             metavar="A,B,...",
-            help=f"By default {', '.join(METHODS)}. Also auto, isomap, lle, kernel-NAME and all. "
-            "Add parameters as in isft:n_components=30:distance=euclidean.",
+            help=f"By default {', '.join(METHODS)}. Also auto, isomap, lle, kernel-NAME, all, and "
+            "your own as module:Class. Add parameters as in isft:n_components=30, and values to "
+            "tune as in lda:shrinkage=0.1/0.5.",
         ),
     ] = None,
     per_class: Annotated[
-        int | None, Option(min=1, metavar="N", help="Train on N rows of each class.")
+        list[str] | None, Option(metavar="N,...", help="Train on N rows of each class.")
     ] = None,
     fraction: Annotated[
-        float | None, Option(help="Train on this share of each class; by default 0.5.")
+        list[str] | None,
+        Option(metavar="F,...", help="Train on this share of each class; by default 0.5."),
     ] = None,
     splits: Annotated[
-        str | None,
-        Option(metavar="FILE[:KEY]", help="An .npz of training row numbers from 0, a split a row."),
+        list[str] | None,
+        Option(
+            metavar="FILE[:KEY,...]",
+            help="An .npz of training row numbers from 0, a split a row. Once for each DATA.",
+        ),
     ] = None,
     n_splits: Annotated[
         int | None, Option(min=1, metavar="N", help="By default 10, or all the given splits.")
@@ -54,10 +68,10 @@ def compare(
     seed: Annotated[int, Option(min=0, help="Draws the splits.")] = 0,
     unit_length: Annotated[bool, Option("--unit-length", help="Scale rows to length 1.")] = False,
     metric: Annotated[
-        Metric | None, Option(help="For the baseline and all methods; by default cosine.")
+        Metric | None, Option(help="By default each method's training rows choose.")
     ] = None,
     textbook: Annotated[
-        bool, Option("--textbook", help="PCA first, no shrinkage, and Euclidean distance.")
+        bool, Option("--textbook", help="Deng Cai's conventions, and Euclidean distance.")
     ] = False,
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a report with plots.")
@@ -71,25 +85,37 @@ def compare(
 ) -> None:
     """Compare subspace methods on your data, as the papers do."""
     options.one_format(json=as_json, csv=as_csv, latex=latex)
-    from eigenlens.evaluation import comparison
     from eigenlens.evaluation.methods import compared_methods
+    from eigenlens.evaluation.paper import compare_table
     from eigenlens.evaluation.protocol import Protocol
-    from eigenlens.sources.matrices import read_splits
 
+    sys.path.append(os.getcwd())  # for module:Class; last, so that it hides no library
     with options.as_usage("--methods"):
         compared_methods(methods, textbook)
+    counts, shares = (
+        _numbers(per_class, int, "--per-class"),
+        _numbers(fraction, float, "--fraction"),
+    )
+    given = [_split_specs(spec) for spec in splits or []]
+    given = [list(chain(*given))] if given and len(data) == 1 else given
     with options.as_usage("the splits"):
-        Protocol(per_class, fraction, splits, n_splits, unlabelled_fraction, seed)
+        for count, share in product(counts or [None], shares or [None]):
+            Protocol(count, share, splits or None, n_splits, unlabelled_fraction, seed)
+    several = max(len(data), len(counts), len(shares), *map(len, given)) > 1
+    if report and several:
+        raise BadParameter(
+            "a report covers one data set at one training size", param_hint="--report"
+        )
     if report:
         options.check_report_path(report)
     with options.photo_runner(scheduler, no_cache) as runner, progress_bar("Fitting") as progress:
-        found = comparison.compare(
+        table = compare_table(
             data,
+            per_class=counts,
+            fraction=shares,
+            splits=given,
             methods=methods,
             features=options.chosen_features(features, weights),
-            per_class=per_class,
-            fraction=fraction,
-            splits=read_splits(splits) if splits else None,
             n_splits=n_splits,
             test=test,
             unlabelled=unlabelled[0] if unlabelled and len(unlabelled) == 1 else unlabelled or None,
@@ -101,16 +127,34 @@ def compare(
             runner=runner,
             progress=progress,
         )
-    for_programs = as_json or as_csv or latex
+    first = next(iter(table.columns.values()))
+    found, for_programs = table if several else first, as_json or as_csv or latex
     if for_programs:
         write_utf8()
         text = (
             found.to_csv() if as_csv else found.to_latex() if latex else json.dumps(found.as_dict())
         )
         print(text.rstrip("\n"))
+    elif several:
+        show_columns(table.columns)
     else:
-        show_comparison(found)
+        show_comparison(first)
     if report:
-        found.write_report(report)
+        first.write_report(report)
         if not for_programs:
             say(f"Wrote {report}")
+
+
+def _numbers(given: list[str] | None, kind: Callable[[str], Any], option: str) -> list[Any]:
+    try:
+        return list(dict.fromkeys(kind(each) for text in given or [] for each in text.split(",")))
+    except ValueError:
+        raise BadParameter("give numbers with commas between them", param_hint=option) from None
+
+
+def _split_specs(text: str) -> list[str]:
+    """FILE:A,B stands for FILE:A and FILE:B."""
+    if text.lower().endswith(".npz") or ":" not in text:
+        return [text]
+    file, _, keys = text.rpartition(":")
+    return [f"{file}:{key.strip()}" for key in keys.split(",")]

@@ -1,6 +1,5 @@
 """What the commands say about a model, an evaluation and a comparison."""
 
-from statistics import median_low
 from typing import TYPE_CHECKING, Any
 
 from eigenlens.cli.terminal import say, show_table
@@ -8,7 +7,6 @@ from eigenlens.subspace.catalogue import named_row
 from eigenlens.text import counted
 
 if TYPE_CHECKING:
-    from eigenlens.evaluation.results import Results
     from eigenlens.recognition.model import Model
     from eigenlens.store.gallery import Gallery
 
@@ -138,30 +136,6 @@ def show_evaluation(found: dict[str, Any]) -> None:
             for m in found["mistakes"]
         ],
     )
-
-
-def show_comparison(comparison: "Results") -> None:
-    from eigenlens.evaluation.tables import RECONSTRUCTION_NOTE
-
-    for sentence in comparison.protocol["summary"]:
-        say(sentence)
-    say()
-    rows = [
-        (
-            result.title + "*" * result.reconstruction,
-            f"{100 * result.error:.1f}",
-            f"{100 * result.spread:.1f}" if len(result.errors) > 1 else "-",
-            median_low(result.dimensions),
-            f"{result.fit_seconds:.3f}",
-        )
-        for result in comparison.finished
-    ]
-    show_table(["Method", "Error %", "Spread", "Dimensions", "Fit (s)"], rows)
-    for result in comparison.methods:
-        if result.failure:
-            say(f"{result.title}{'*' * result.reconstruction} failed: {result.failure}")
-    if any(result.reconstruction for result in comparison.methods):
-        say(f"* {RECONSTRUCTION_NOTE}")
 
 
 def _show_list(title: str, lines: list[str]) -> None:

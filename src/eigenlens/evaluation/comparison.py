@@ -1,28 +1,24 @@
 """The papers' experiment: project, then name each test row by its nearest training row."""
 
 import os
-import platform
-import time
 from collections.abc import Callable
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from eigenlens.errors import DataError
 from eigenlens.evaluation import tables
-from eigenlens.evaluation.methods import TEXTBOOK_VARIANCE, ComparedMethod, compared_methods
-from eigenlens.evaluation.protocol import Protocol, Split
+from eigenlens.evaluation.methods import compared_methods
+from eigenlens.evaluation.protocol import Protocol
 from eigenlens.evaluation.results import MethodResult, Results
 from eigenlens.evaluation.samples import gather, row_identities
+from eigenlens.evaluation.statement import stated_protocol
+from eigenlens.evaluation.trials import Data, run_trial
 from eigenlens.features.describe import Runner
-from eigenlens.numerics.arrays import UNLABELLED, Array, unit_rows
-from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.parameters import check_choice
-from eigenlens.recognition.classifier import BlendedLDA
-
-_CURVE = (*range(1, 11), *range(12, 21, 2), 25, 30, 35, 40, 50, 60, 80, 100, 150, 200, 300, 500)
+from eigenlens.sources.matrices import read_splits
+from eigenlens.subspace.declarations import is_reconstruction
 
 
 class Comparison(Results):
@@ -70,18 +66,20 @@ def compare(
     Parameters
     ----------
     data, y
-        A matrix or photos with their labels; or alone, the path of label folders, a CSV,
-        a ``.mat`` or an ``.npz`` file.
+        A matrix, which may be sparse, or photos, with their labels; or alone, the path of label
+        folders, a CSV, a ``.mat`` or an ``.npz`` file.
     methods
-        Names such as "lda", "auto", "isomap" or "isft:n_components=30", estimators, or a dict of
-        titles to either. By default all fifteen of ours; "all" adds Isomap and LLE.
+        Names such as "lda", "auto", "isft:n_components=30" or "module:Class", estimators, or a
+        dict of titles to either. By default all of ours; "all" adds Isomap and LLE. Values to
+        tune inside the training rows are listed as in "lda:shrinkage=0.1/0.5", or given as a
+        pair such as (LDA(), {"shrinkage": [0.1, 0.5]}).
     features
         For photos, as in ``Recognizer``.
     groups
         Rows with the same value stay on one side of every random split, as duplicates do.
     per_class, fraction, splits
         One way to pick training rows: so many a class, a share of each (by default half), or
-        given lists of row numbers.
+        given lists of row numbers, also as "FILE.npz:KEY".
     n_splits
         By default 10 random splits, or all the given ones.
     test
@@ -91,10 +89,10 @@ def compare(
         tested on. With ``test``, it gets all the remaining rows.
     unit_length
         Scale every row to length one first.
-    metric : "cosine" or "euclidean"
-        By default cosine. In one dimension a cosine is only a sign, so distance decides.
+    metric : "auto", "cosine" or "euclidean"
+        By default each method's training rows choose. In one dimension, distance decides.
     textbook
-        PCA first, no shrinkage, and by default the Euclidean metric.
+        Each method's ``textbook()`` form, and by default the Euclidean metric.
 
     Examples
     --------
@@ -104,12 +102,18 @@ def compare(
     >>> found.methods[0].name, len(found["lda"].errors)
     ('lda', 10)
     """
-    metric = metric or ("euclidean" if textbook else "cosine")
-    check_choice("metric", metric, ["cosine", "euclidean"])
+    metric = metric or ("euclidean" if textbook else "auto")
+    check_choice("metric", metric, ["auto", "cosine", "euclidean"])
+    asked = {"data": data, "test": test, "unlabelled": unlabelled, "groups": groups}
+    asked |= {"per_class": per_class, "fraction": fraction, "splits": splits, "n_splits": n_splits}
+    asked |= {"unlabelled_fraction": unlabelled_fraction, "seed": seed}
+    asked |= {"unit_length": unit_length, "metric": metric, "textbook": textbook}
+    source = os.path.basename(splits) if isinstance(splits, str | os.PathLike) else ""
+    splits = read_splits(os.fspath(splits)) if source else splits
     compared = compared_methods(methods, textbook)
-    protocol = Protocol(per_class, fraction, splits, n_splits, unlabelled_fraction, seed)
+    protocol = Protocol(per_class, fraction, splits, n_splits, unlabelled_fraction, seed, source)
     samples = gather(data, y, groups, features, runner)
-    n_pool = len(samples.X)
+    n_pool = len(samples.labels)
     if splits is not None and samples.skipped:
         raise DataError("some photos were skipped, so the given splits no longer fit; fix those")
     if test is not None:
@@ -124,89 +128,20 @@ def compare(
         labels, samples.groups, row_identities(samples.X), n_pool, test is not None
     )
 
-    results = [MethodResult(each.name, each.title, each.reconstruction) for each in compared]
+    results = [
+        MethodResult(each.name, each.title, is_reconstruction(each.estimator)) for each in compared
+    ]
     for position, split in enumerate(made):
         X = samples.rows_for(split.train, labels)
-        X = unit_rows(X) if unit_length else X
+        rows = Data(normalize(X) if unit_length else X, labels, samples.groups)
         pairs = zip(compared, results, strict=True)
         for done, (method, result) in enumerate(pairs, position * len(compared) + 1):
             if not result.failure:
                 try:
-                    _run(method, result, X, labels, split, metric)
+                    run_trial(method, rows, split, metric, result)
                 except Exception as error:  # one method's failure must not lose the others
                     result.failure = " ".join(str(error).split()) or type(error).__name__
             if progress:
                 progress(done, len(compared) * len(made))
-    results.sort(key=lambda result: np.inf if result.failure else result.error)
-
-    rows = (
-        f"photos, as {samples.X.shape[1]:,} {samples.features} numbers"
-        if samples.features
-        else f"rows of {samples.X.shape[1]:,} numbers"
-    )
-    notes.insert(
-        0, f"{n_pool:,} {rows}{' at unit length' * unit_length}, in {len(classes):,} classes."
-    )
-    notes.append(f"Nearest neighbour by {metric} distance; no setting was chosen on test rows.")
-    if textbook:
-        notes.append(
-            f"Textbook preset: no shrinkage, and PCA first, to {TEXTBOOK_VARIANCE:.0%} of the "
-            "variance or n - c directions if that is less."
-        )
-    if takers := [method.title for method in compared if method.semi_supervised]:
-        spare = len(made[0].unlabelled)
-        notes.append(
-            f"{' and '.join(takers)} had {spare:,} unlabelled rows, none of them test rows."
-        )
-    stated = {
-        "data": Path(os.path.abspath(data)).name if isinstance(data, str | os.PathLike) else None,
-        "features": samples.features,
-        "rows": n_pool,
-        "classes": len(classes),
-        "training_rows": [len(split.train) for split in made],
-        "test_rows": [len(split.test) for split in made],
-        "seed": seed,
-        "unit_length": unit_length,
-        "metric": metric,
-        "textbook": textbook,
-        "summary": notes,
-        "versions": {
-            name: version(name) for name in ("eigenlens", "numpy", "scipy", "scikit-learn")
-        }
-        | {"python": platform.python_version()},
-    }
+    stated = stated_protocol(asked, samples, n_pool, compared, made, notes)
     return Comparison(results, stated, classes, labels, made, samples.photos)
-
-
-def _run(
-    method: ComparedMethod, result: MethodResult, X: Array, y: Array, split: Split, metric: str
-) -> None:
-    train, test, seconds = X[split.train], X[split.test], 0.0
-    if method.estimator is not None:
-        spare = split.unlabelled if method.semi_supervised else split.unlabelled[:0]
-        labels = np.append(y[split.train], np.full(len(spare), UNLABELLED))
-        started = time.perf_counter()
-        fitted = method.fit(np.vstack([train, X[spare]]), labels)
-        seconds = time.perf_counter() - started
-        train, test = np.asarray(fitted.transform(train)), np.asarray(fitted.transform(test))
-        if not (train.size and np.isfinite(train).all() and np.isfinite(test).all()):
-            raise DataError("its output is empty or not finite")
-
-    with_means = isinstance(method.estimator, BlendedLDA) and metric == "cosine"
-
-    def neighbours(k: int) -> Array:
-        search = NearestNeighbour(train[:, :k], y[split.train], metric, with_means and k > 1)
-        return split.train[search.nearest_rows(test[:, :k])]
-
-    def error(nearest: Array) -> float:
-        return float(np.mean(y[nearest] != y[split.test]))
-
-    width = train.shape[1]
-    result.nearest.append(neighbours(width))
-    result.errors.append(error(result.nearest[-1]))
-    result.fit_times.append(seconds)
-    result.dimensions.append(width)
-    fewer = [k for k in _CURVE if k < width and method.estimator is not None]
-    result.curves.append({k: error(neighbours(k)) for k in fewer} | {width: result.errors[-1]})
-    if result.view is None and method.estimator is not None:
-        result.view = test[:, :2].copy()

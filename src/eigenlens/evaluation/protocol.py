@@ -28,6 +28,7 @@ class Protocol:
     n_splits: int | None
     unlabelled_fraction: float
     seed: int
+    source: str = ""  # the file and key of the given splits
 
     def __post_init__(self) -> None:
         if sum(way is not None for way in (self.per_class, self.fraction, self.given)) > 1:
@@ -50,7 +51,7 @@ class Protocol:
         pool, extra = np.arange(n_pool), np.arange(n_pool, len(y))
         random = np.random.default_rng(self.seed)
         trainings, how = self._training_rows(y[pool], groups[pool], has_test, random)
-        notes = [how + (", tested on a given set." if has_test else ", tested on the rest.")]
+        notes = []
         fixed_test, offered = extra[y[extra] >= 0], extra[y[extra] < 0]
         if (leaked := np.isin(copies[fixed_test], copies[pool])).any():
             notes.append(f"Left out {counted(leaked.sum(), 'test row')} also found in the data.")
@@ -75,13 +76,14 @@ class Protocol:
                 )
             spare = np.append(spare, offered)
             splits.append(Split(train, test, spare[~np.isin(copies[spare], copies[test])]))
-        if not has_test:
-            if withheld := max(n_pool - len(s.train) - len(s.test) for s in splits):
-                notes.append(
-                    f"Up to {counted(withheld, 'row')} were neither trained nor tested on."
-                )
-            if untested := max(len(np.setdiff1d(y[s.train], y[s.test])) for s in splits):
-                notes.append(f"Up to {untested} of the classes had no test row in a split.")
+        withheld = max(n_pool - len(s.train) - len(s.test) for s in splits)
+        tested = (
+            f"the rest less up to {counted(withheld, 'withheld row')}" if withheld else "the rest"
+        )
+        notes.insert(0, f"{how}, tested on {'a given set' if has_test else tested}.")
+        untested = max(len(np.setdiff1d(y[s.train], y[s.test])) for s in splits)
+        if untested and not has_test:
+            notes.append(f"Up to {untested} of the classes had no test row in a split.")
         if strangers := (~np.isin(y[fixed_test], y[pool])).sum():
             notes.append(f"Left out {counted(strangers, 'test row')} of labels not in the data.")
         if straddling := max(np.isin(groups[s.test], groups[s.train]).sum() for s in splits):
@@ -100,7 +102,8 @@ class Protocol:
                 raise DataError(
                     f"a split must list training rows by number, from 0 to {len(y) - 1}"
                 )
-            return [rows.astype(int) for rows in given], counted(len(given), "given split")
+            how = counted(len(given), "given split") + f" from {self.source}" * bool(self.source)
+            return [rows.astype(int) for rows in given], how
         if has_test and self.per_class is None and self.fraction is None:
             return [np.arange(len(y))], "Trained once on all the data"
         sizes = np.bincount(y)
@@ -117,15 +120,12 @@ class Protocol:
         wanted = np.maximum(1, np.minimum(wanted, sizes - (not has_test)))
         count = self.n_splits or DEFAULT_SPLITS
         drawn = [random_training_rows(y, groups, wanted, random) for _ in range(count)]
-        how = (
-            f"{counted(count, 'random split')} (seed {self.seed}), trained on {share} of each class"
-        )
         taken = np.array([np.bincount(y[rows], minlength=len(sizes)) for rows in drawn])
-        asked = wanted if self.per_class is None else self.per_class
-        if inexact := int((taken != asked).any(axis=0).sum()):
-            off = taken[taken != asked]
-            span = f"{off.min()}" + f" to {off.max()}" * bool(off.max() > off.min())
-            how += f" (in some splits, {span} for {inexact} of the {len(sizes)} classes)"
+        short = taken < (wanted if self.per_class is None else self.per_class)
+        share = f"{'up to ' * bool(short.any())}{share} of each class"
+        if short.any():
+            share += f" ({short.any(axis=0).sum()} had fewer, down to {taken[short].min()})"
+        how = f"{counted(count, 'random split')} (seed {self.seed}), trained on {share}"
         return drawn, how + ", with groups and duplicates kept on one side"
 
 

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from eigenlens.evaluation.protocol import Split
+from eigenlens.evaluation.significance import LEVEL, corrected_t_test, mcnemar_test
 from eigenlens.numerics.arrays import Array
+from eigenlens.subspace.catalogue import NO_PROJECTION
 
 
 @dataclass
@@ -20,6 +22,10 @@ class MethodResult:
     errors: list[float] = field(default_factory=list)
     fit_times: list[float] = field(default_factory=list)
     dimensions: list[int] = field(default_factory=list)
+    metrics: list[str] = field(default_factory=list)
+    chosen: list[dict[str, Any]] = field(default_factory=list)  # the values of tuned parameters
+    p_value: float | None = None  # against the method with the lowest error
+    standing: str = ""  # "best", "tied" (not significantly worse) or "worse"
     curves: list[dict[int, float]] = field(default_factory=list, repr=False)
     nearest: list[Array] = field(default_factory=list, repr=False)  # a training row a test row
     view: Array | None = field(default=None, repr=False)  # the first split's test rows, in 2-D
@@ -47,6 +53,11 @@ class MethodResult:
         }
 
     @property
+    def dimensions_text(self) -> str:
+        least, most = min(self.dimensions), max(self.dimensions)
+        return f"{least}" + f" to {most}" * (most > least)
+
+    @property
     def marked_title(self) -> str:
         return self.title + ("†" if self.reconstruction else "")
 
@@ -59,6 +70,10 @@ class MethodResult:
             "spread": self.spread,
             "errors": self.errors,
             "dimensions": self.dimensions,
+            "metrics": self.metrics,
+            "chosen": self.chosen,
+            "p_value": self.p_value,
+            "standing": self.standing,
             "fit_seconds": self.fit_seconds,
             "error_by_dimension": self.error_by_dimension,
         }
@@ -74,6 +89,37 @@ class Results:
     y: Array = field(repr=False)
     splits: list[Split] = field(repr=False)
     photos: list[Any] | None = field(repr=False)
+
+    def __post_init__(self) -> None:
+        # Rounded, so that the order in which errors were summed breaks no tie.
+        self.methods.sort(key=lambda result: np.inf if result.failure else round(result.error, 12))
+        for result in self.finished:
+            result.p_value = self._p_value(result, self.methods[0])
+            result.standing = "tied" if result.p_value >= LEVEL else "worse"
+            if result.error - self.methods[0].error < 1e-12:
+                result.p_value, result.standing = 1.0, "best"
+
+    def _p_value(self, first: MethodResult, second: MethodResult) -> float:
+        if len(self.splits) == 1:
+            truth = self.y[self.splits[0].test]
+            return mcnemar_test(*(self.y[each.nearest[0]] != truth for each in (first, second)))
+        ratio = float(np.mean([len(split.test) / len(split.train) for split in self.splits]))
+        return corrected_t_test(np.subtract(first.errors, second.errors), ratio)
+
+    @property
+    def best(self) -> list[MethodResult]:
+        """Those that share the lowest error."""
+        return [result for result in self.finished if result.standing == "best"]
+
+    @property
+    def leaders(self) -> list[MethodResult]:
+        """The best, and those that are not significantly worse."""
+        return [result for result in self.finished if result.standing != "worse"]
+
+    @property
+    def beats_baseline(self) -> list[MethodResult]:
+        baseline = self[NO_PROJECTION].error
+        return [result for result in self.finished if result.error < baseline - 1e-12]
 
     def __getitem__(self, name: str) -> MethodResult:
         return {result.name: result for result in self.methods}[name]

@@ -3,10 +3,12 @@
 import hashlib
 import os
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 
 from eigenlens.errors import DataError
@@ -17,13 +19,15 @@ from eigenlens.numerics.splits import merge_groups
 from eigenlens.recognition.groups import related_photos
 from eigenlens.sources.collection import labelled_photos, listed_photos
 from eigenlens.sources.entry import clean_label
-from eigenlens.sources.matrices import MATRIX_SUFFIXES, read_matrix
+from eigenlens.sources.matrices import read_rows
 from eigenlens.store.gallery import Gallery
+
+_MOST_DENSE = 50_000_000  # numbers
 
 
 @dataclass(frozen=True)
 class Samples:
-    X: Array
+    X: Any  # dense, unless it is sparse and too large for that
     labels: list[str | None]
     groups: Array
     photos: list[Any] | None = None  # the source of each row
@@ -51,16 +55,27 @@ class Samples:
             )
         return replace(
             self,
-            X=np.vstack([self.X, other.X]),
+            X=_stacked(self.X, other.X),
             labels=self.labels + other.labels,
             groups=np.append(self.groups, other.groups + self.groups.max() + 1),
+            skipped=self.skipped + other.skipped,
             photos=self.photos + other.photos if self.photos and other.photos else None,
         )
 
 
-def row_identities(X: Array) -> Array:
+def _stacked(first: Any, second: Any) -> Any:
+    if sparse.issparse(first) or sparse.issparse(second):
+        return sparse.vstack([sparse.csr_array(first), sparse.csr_array(second)], format="csr")
+    return np.vstack([first, second])
+
+
+def row_identities(X: Any) -> Array:
     """A number for each row, shared by its exact copies."""
-    digests = [hashlib.sha256(row + 0.0).digest() for row in np.ascontiguousarray(X)]
+    if sparse.issparse(X):
+        rows = (np.append(X.indices[a:b], X.data[a:b]) for a, b in pairwise(X.indptr))
+    else:
+        rows = (row + 0.0 for row in np.ascontiguousarray(X))
+    digests = [hashlib.sha256(row.data).digest() for row in rows]
     return np.unique(digests, return_inverse=True)[1]
 
 
@@ -68,15 +83,15 @@ def gather(
     data: Any, y: Any, groups: Any, features: Any, runner: Runner | None, labelled: bool = True
 ) -> Samples:
     if isinstance(data, str | os.PathLike):
-        if Path(data).suffix.lower() in MATRIX_SUFFIXES:
-            X, y, stored_groups = read_matrix(Path(data))
+        if stored := read_rows(Path(data)):
+            X, y, stored_groups = stored
             return _from_rows(
                 X, y if labelled else None, stored_groups if groups is None else groups
             )
     elif _is_matrix(data):
         if labelled and y is None:
             raise DataError("give y, with a label for each row")
-        return _from_rows(np.asarray(data), y, groups)
+        return _from_rows(data if sparse.issparse(data) else np.asarray(data), y, groups)
     entries = labelled_photos(data, y, groups) if labelled else listed_photos(data)
     extractor, preprocessing = resolve_features(features)
     described = list(describe_readable(extractor, entries, runner))
@@ -106,17 +121,20 @@ def _is_matrix(data: Any) -> bool:
     return len(data) > 0 and np.ndim(data[0]) == 1
 
 
-def _from_rows(X: Array, y: Any, groups: Any) -> Samples:
+def _from_rows(X: Any, y: Any, groups: Any) -> Samples:
     X = X if X.dtype == np.float32 else X.astype(float)
-    if not X.size or not np.isfinite(X).all():
+    if sparse.issparse(X):
+        X = X.toarray() if np.prod(X.shape) <= _MOST_DENSE else sparse.csr_array(X).sorted_indices()
+    n_rows = X.shape[0]
+    if not X.size or not np.isfinite(X.data if sparse.issparse(X) else X).all():
         raise DataError("X is empty, or holds NaN or infinity; remove or fill those rows")
     for name, values in (("labels", y), ("groups", groups)):
-        if values is not None and len(values) != len(X):
-            raise DataError(f"{len(X)} rows have {len(values)} {name}; give one for each")
+        if values is not None and len(values) != n_rows:
+            raise DataError(f"{n_rows} rows have {len(values)} {name}; give one for each")
     keys = [row_identities(X)]
     if groups is not None:
         keys.append(np.unique(np.asarray(groups, str), return_inverse=True)[1])
-    labels: list[str | None] = [None] * len(X)
+    labels: list[str | None] = [None] * n_rows
     if y is not None:
         cleaned = map(clean_label, y)
         labels = [f"{n:.15g}" if isinstance(n, float) else str(n) for n in cleaned]

@@ -28,8 +28,8 @@ from eigenlens.subspace.catalogue import (
     configured,
     describe_method,
     parse_method,
-    takes_unlabelled,
 )
+from eigenlens.subspace.declarations import declared_labels
 from eigenlens.subspace.labels import encode_labels
 from eigenlens.subspace.lda import LDA
 from eigenlens.subspace.sda import SDA
@@ -178,7 +178,7 @@ class NearestInSubspace(SubspaceClassifier):
         return describe_method(self.method) or (type(self.method).__name__, None)
 
     def takes_unlabelled(self) -> bool:
-        return takes_unlabelled(self.method)
+        return declared_labels(self.method) != "yes"
 
     def learn(self, X: Array, y: Array, parts: Array | None = None) -> Learnt:
         whitening = _whitening(*_with_parts(X, y, parts))
