@@ -87,9 +87,11 @@ def log_euclidean(ours):
         return lambda: log_euclidean_distances(X, circles)
     from pyriemann.geometry.distance import pairwise_distance
 
-    ridge = 1e-3 * (X**2).sum(axis=1).mean() * np.eye(399)
-    covariances = np.array([np.cov(X[circle].T) + ridge for circle in circles])
-    return lambda: pairwise_distance(covariances, metric="logeuclid")
+    unit = (X**2).sum(axis=1).mean()
+    extended = np.column_stack([X, np.full(len(X), np.sqrt(unit))])
+    moments = [np.cov(rows.T) + np.outer(rows.mean(0), rows.mean(0)) for rows in extended[circles]]
+    matrices = np.array(moments) + 0.1 * unit * np.eye(400)
+    return lambda: pairwise_distance(matrices, metric="logeuclid")
 
 
 def l1_codes(data, ours):

@@ -106,6 +106,41 @@ def dne(X, y):
     return scatter(X, graph(distances, 3, ~same(y)) - graph(distances, 3, same(y))), None
 
 
+def lfda(X, y):
+    n, distances = len(X), cdist(X, X)
+    reach = [np.sort(distances[i, y == y[i]])[:8][-1] for i in range(n)]
+    between, within = np.full((n, n), 1 / n), np.zeros((n, n))
+    for i, j in np.argwhere(same(y)):
+        scale, size = reach[i] * reach[j], (y == y[i]).sum()
+        affinity = np.exp(-(distances[i, j] ** 2) / scale) if scale else 0
+        between[i, j], within[i, j] = affinity * (1 / n - 1 / size), affinity / size
+    return scatter(X, between), scatter(X, within)
+
+
+def mfa(X, y):
+    distances = cdist(X, X)
+    W = np.zeros_like(distances)
+    for c in set(y):
+        pairs = [(i, j) for i in np.flatnonzero(y == c) for j in np.flatnonzero(y != c)]
+        for i, j in sorted(pairs, key=lambda pair: distances[pair])[:20]:
+            W[i, j] = W[j, i] = 1
+    return scatter(X, W), scatter(X, graph(distances, 5, same(y)))
+
+
+def olpp(X, count, shrinkage):
+    """Cai et al.'s recurrence, which minimises the ratio, one direction after another."""
+    A, B, basis = problem(MATRICES["lpp"], X, None, shrinkage)
+    inverse, B = np.linalg.inv(basis.T @ A @ basis), basis.T @ B @ basis
+    P, ratios = np.zeros((len(B), 0)), []
+    for k in range(count):
+        M = (np.eye(len(B)) - inverse @ P @ np.linalg.inv(P.T @ inverse @ P) @ P.T) @ inverse @ B
+        values, vectors = np.linalg.eig(M)
+        best = np.argsort(values.real)[k]  # each earlier direction leaves a zero
+        P = np.column_stack([P, vectors[:, best].real])
+        ratios.append(1 / values[best].real)
+    return np.array(ratios), basis @ P
+
+
 def dspp(X, y):
     S, distances = l1(X, same(y), positive=True), cdist(X, X)
     W = np.zeros_like(S)
@@ -115,8 +150,15 @@ def dspp(X, y):
     return plus(scatter(X, W), sb(X, y)), plus(scatter(X, (S + S.T) / 2), sw(X, y))
 
 
+def circle_matrix(members, unit):
+    m, s = members.mean(axis=0)[:, None], np.sqrt(unit)
+    C = np.cov(members.T) if len(members) > 1 else 0
+    G = np.block([[C + m @ m.T, s * m], [s * m.T, s**2]])
+    return G + 0.1 * unit * np.eye(len(G))
+
+
 def isft_steps(X, y):
-    n, d = X.shape
+    n = len(X)
     unit = (X**2).sum(axis=1).mean()
     S = np.zeros((n, n))
     for i in range(n):
@@ -126,7 +168,7 @@ def isft_steps(X, y):
     circles = [[i, *np.argsort(-abs(S[i]))[:3]] for i in range(n)]
     logs = []
     for circle in circles:
-        values, axes = np.linalg.eigh(np.cov(X[sorted(circle)].T) + 1e-3 * unit * np.eye(d))
+        values, axes = np.linalg.eigh(circle_matrix(X[sorted(circle)], unit))
         logs.append((axes * np.log(values) @ axes.T).ravel())
     chosen = []
     for c in set(y):
@@ -158,6 +200,8 @@ MATRICES = {
     "isoprojection": isoprojection,
     "sda": sda,
     "dne": dne,
+    "lfda": lfda,
+    "mfa": mfa,
     "spp": lambda X, y: (X.T @ X, residual(X, l1(X))),
     "dlsp": lambda X, y: (X.T @ X, plus(residual(X, l1(X, same(y))), sw(X, y))),
     "dsnpe": lambda X, y: (sb(X, y) - sw(X, y) - residual(X, l1(X, same(y))), X.T @ X),

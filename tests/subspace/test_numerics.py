@@ -96,13 +96,21 @@ def test_log_euclidean_distance_is_pyriemanns():
     X, y = centred(n=21, d=12)
     y[:3] = [7, 8, 8]  # circles of one and of two
     circles = isft.neighbour_circles(X, y)
-    ridge = 1e-3 * (X**2).sum(axis=1).mean() * np.eye(12)
-    members = [X[circle[circle >= 0]] for circle in circles]
-    covariances = np.array([ridge + (np.cov(m.T) if len(m) > 1 else 0) for m in members])
+    unit = (X**2).sum(axis=1).mean()
+    matrices = np.array([reference.circle_matrix(X[c[c >= 0]], unit) for c in circles])
     distances = isft.log_euclidean_distances(X, circles)
-    expected = pairwise_distance(covariances, metric="logeuclid")
+    expected = pairwise_distance(matrices, metric="logeuclid")
     np.testing.assert_allclose(distances**2, expected**2, atol=1e-9)
     assert distances[1, 2] == 0
+
+
+def test_circles_of_one_shape_are_told_apart_by_their_place():
+    shape = np.random.default_rng(0).normal(size=(4, 6))
+    X = np.vstack([shape + 3 * step for step in (-3, -2, 2, 3)])
+    X, circles = X - X.mean(axis=0), np.arange(16).reshape(4, 4)
+    distances = isft.log_euclidean_distances(X, circles)
+    assert 0.1 < distances[0, 1] < distances[0, 3] / 3
+    np.testing.assert_allclose(isft.log_euclidean_distances(1e6 * X, circles), distances)
 
 
 def test_isft_takes_more_directions_where_classes_have_several_modes():

@@ -11,11 +11,12 @@ from eigenlens.numerics.arrays import (
     squared_lengths,
 )
 from eigenlens.numerics.least_squares import ridge_code_blocks
-from eigenlens.numerics.log_euclidean import LogCovariances
+from eigenlens.numerics.log_euclidean import LogGaussians
 from eigenlens.numerics.neighbours import Neighbours, within_classes
 
 CODE_RIDGE = 0.01
-COVARIANCE_RIDGE = 1e-3
+# With much less, a circle's tightness outweighs its place, and tight ones neighbour everything.
+COVARIANCE_RIDGE = 0.1
 # Far above the rounding of a Log-Euclidean distance, and far below any real difference.
 _TIE_BREAK = 1e-7
 _AT_ONCE = 128
@@ -47,12 +48,13 @@ def neighbour_circles(X: Array, y: Array, k: int = 3, ridge: float = CODE_RIDGE)
 
 
 def log_euclidean_distances(X: Array, circles: Array, ridge: float = COVARIANCE_RIDGE) -> Array:
-    """Step 3. |log Ci - log Cj| for all pairs, where Ci = cov(circle i) + e I.
+    """Step 3. |log Gi - log Gj| for all pairs, where Gi = [[C + mm', sm], [sm', s^2]] + e I.
 
-    e is ``ridge`` times the mean squared length. Equal circles are exactly 0 apart.
+    m and C are circle i's mean and covariance, s^2 is the rows' mean squared length, and e is
+    ``ridge`` times that. Equal circles are exactly 0 apart.
     """
     distinct, which = np.unique(np.sort(circles, axis=1), axis=0, return_inverse=True)
-    logs = LogCovariances(X, distinct, ridge * squared_lengths(X).mean())
+    logs = LogGaussians(X, distinct, ridge)
     rows = np.arange(len(distinct))
     squared = np.vstack(
         [logs.squared_distances(rows[part]) for part in blocks(len(rows), 1, _AT_ONCE)]
@@ -70,10 +72,7 @@ def circle_neighbours(
     Rows that share a circle tie, and the Euclidean distance decides between them.
     """
     n, unit = len(X), squared_lengths(X).mean()
-    logs, by_class = (
-        LogCovariances(X, circles, COVARIANCE_RIDGE * unit),
-        np.argsort(y, kind="stable"),
-    )
+    logs, by_class = LogGaussians(X, circles, COVARIANCE_RIDGE), np.argsort(y, kind="stable")
     within = Neighbours.empty(n, min(k_within, n - 1))
     between = Neighbours.empty(n, min(k_between, n - 1))
     for part in blocks(n, 1, _AT_ONCE):

@@ -1,6 +1,5 @@
 """The intrinsic structure based feature transform, and its steps as public functions."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -20,7 +19,8 @@ from eigenlens.numerics.neighbours import nearest, nearest_classmates
 from eigenlens.numerics.scatter import balanced_sum, between_scatter, graph_scatter
 from eigenlens.numerics.span import Span
 from eigenlens.parameters import check_choice, check_count, check_number
-from eigenlens.subspace.base import RatioMethod, Shrinkage
+from eigenlens.subspace.base import Shrinkage
+from eigenlens.subspace.multimodal import MultimodalMethod
 
 __all__ = [
     "ISFT",
@@ -31,16 +31,14 @@ __all__ = [
     "representatives",
 ]
 
-_DIRECTION_LADDER = (8, 12, 16, 24, 32, 48, 64)
 
-
-class ISFT(RatioMethod):
-    """Separate classes by the shape of their neighbourhoods: (S(Wb) + a Sr) p = lambda S(Ww) p.
+class ISFT(MultimodalMethod):
+    """Separate classes by their rows' neighbourhoods: (S(Wb) + a Sr) p = lambda S(Ww) p.
 
     Ww and Wb join each sample to the classmates, and to the others, whose neighbour circles
-    are nearest to its own. Sr is the between-class scatter of each class's representatives.
-    This is a reconstruction of Zhou and Waqas (2016) from the description on the paper's
-    first two pages, not the authors' algorithm.
+    are nearest to its own in place and shape. Sr is the between-class scatter of each class's
+    representatives. This is a reconstruction of Zhou and Waqas (2016) from the description on
+    the paper's first two pages, not the authors' algorithm.
 
     Parameters
     ----------
@@ -75,8 +73,6 @@ class ISFT(RatioMethod):
     >>> isft.transform(X[100:]).shape, isft.circles_.shape
     ((1697, 9), (100, 4))
     """
-
-    labels = "yes"
 
     def __init__(
         self,
@@ -116,7 +112,3 @@ class ISFT(RatioMethod):
             spread = between_scatter(X[chosen], y[chosen]).dense()
             separation = balanced_sum(span, separation, spread, weight)
         return Problem(separation, graph_scatter(X, binary_graph(within)))
-
-    def _default_counts(self, span: Span, y: Array) -> Sequence[int]:
-        fewest = int(y.max())
-        return [fewest, *(count for count in _DIRECTION_LADDER if count > fewest)]
