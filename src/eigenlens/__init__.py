@@ -14,15 +14,19 @@ if TYPE_CHECKING:
     from eigenlens.recognition.sorting import sort_photos as sort_photos
     from eigenlens.sources.photo import allow_large_photos as allow_large_photos
     from eigenlens.subspace.dne import DNE as DNE
+    from eigenlens.subspace.graph_embedding import GraphEmbedding as GraphEmbedding
     from eigenlens.subspace.isft import ISFT as ISFT
     from eigenlens.subspace.isoprojection import IsoProjection as IsoProjection
     from eigenlens.subspace.kernelized import Kernelized as Kernelized
     from eigenlens.subspace.lda import LDA as LDA
+    from eigenlens.subspace.lfda import LFDA as LFDA
     from eigenlens.subspace.lpp import LPP as LPP
     from eigenlens.subspace.lpp import SLPP as SLPP
     from eigenlens.subspace.mds import MDS as MDS
+    from eigenlens.subspace.mfa import MFA as MFA
     from eigenlens.subspace.mmc import MMC as MMC
     from eigenlens.subspace.npe import NPE as NPE
+    from eigenlens.subspace.olpp import OLPP as OLPP
     from eigenlens.subspace.pca import PCA as PCA
     from eigenlens.subspace.sda import SDA as SDA
     from eigenlens.subspace.sparse import DLSP as DLSP
@@ -44,15 +48,19 @@ _HOMES = {
     "sort_photos": "recognition.sorting",
     "allow_large_photos": "sources.photo",
     "DNE": "subspace.dne",
+    "GraphEmbedding": "subspace.graph_embedding",
     "ISFT": "subspace.isft",
     "IsoProjection": "subspace.isoprojection",
     "Kernelized": "subspace.kernelized",
     "LDA": "subspace.lda",
+    "LFDA": "subspace.lfda",
     "LPP": "subspace.lpp",
     "SLPP": "subspace.lpp",
     "MDS": "subspace.mds",
+    "MFA": "subspace.mfa",
     "MMC": "subspace.mmc",
     "NPE": "subspace.npe",
+    "OLPP": "subspace.olpp",
     "PCA": "subspace.pca",
     "SDA": "subspace.sda",
     "DLSP": "subspace.sparse",

@@ -19,7 +19,8 @@ data = st.builds(
 every_method = pytest.mark.parametrize("name", METHODS)
 
 
-@every_method
+# OLPP's directions solve one constrained problem each.
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "olpp"])
 @given(data, st.floats(0.05, 1))
 def test_directions_solve_the_eigenproblem(name, data, shrinkage):
     X, y = data

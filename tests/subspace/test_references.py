@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from sklearn import decomposition
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from eigenlens import DNE, ISFT, LDA, MDS, PCA, SDA, IsoProjection, Kernelized
+from eigenlens import DNE, ISFT, LDA, MDS, OLPP, PCA, SDA, IsoProjection, Kernelized
 from eigenlens.subspace.catalogue import METHODS
 
 
@@ -23,10 +23,36 @@ def assert_agrees(estimator, matrices, X, y, shrinkage):
 
 
 @pytest.mark.parametrize(("d", "shrinkage"), [(8, 0), (8, 0.3), (70, 0.3)])
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "olpp"])
 def test_agrees_with_literal_reference(name, d, shrinkage):
     X, y = blobs(d=d, spread=0.6)
     assert_agrees(make(name, 3, shrinkage), reference.MATRICES[name], X, y, shrinkage)
+
+
+@pytest.mark.parametrize(
+    ("n", "d", "count", "shrinkage"), [(48, 8, 8, 0), (48, 70, 5, 0.3), (120, 90, 12, 0.1)]
+)
+def test_olpp_agrees_with_the_papers_recurrence(n, d, count, shrinkage):
+    X, _ = blobs(n=n, d=d, spread=0.6)
+    olpp = OLPP(count, shrinkage=shrinkage).fit(X)
+    values, directions = reference.olpp(X, count, shrinkage)
+    np.testing.assert_allclose(olpp.eigenvalues_, values, rtol=1e-6)
+    np.testing.assert_allclose(olpp.components_ @ olpp.components_.T, np.eye(count), atol=1e-9)
+    for k in range(1, count + 1):
+        assert subspace_angles(olpp.components_[:k].T, directions[:, :k]).max() < 1e-5
+
+
+@pytest.mark.parametrize("name", ["lfda", "mfa"])
+def test_classes_of_very_different_sizes(name):
+    X, _ = blobs()
+    y = np.repeat(range(4), [1, 3, 9, 35])
+    assert_agrees(make(name, 3, 0.2), reference.MATRICES[name], X, y, 0.2)
+
+
+def test_lfda_with_a_row_that_has_no_local_scale():
+    X, y = blobs()
+    rows = [*range(48), *[0] * 9]
+    assert_agrees(make("lfda", 3, 0.2), reference.lfda, X[rows], y[rows], 0.2)
 
 
 def test_sda_uses_unlabelled_rows_in_its_graph_only():
