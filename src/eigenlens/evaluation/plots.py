@@ -1,22 +1,29 @@
-"""Plots of a comparison and of the gist. Each draws on the axes given, and returns them."""
+"""Plots of a comparison, a method and the gist. Each draws on the axes given, and returns them."""
 
-from typing import Any
+import math
+import textwrap
+from typing import Any, Literal
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
+from matplotlib.ticker import NullLocator
 
 from eigenlens.errors import ParameterError
+from eigenlens.evaluation import charts
+from eigenlens.evaluation.charts import COLOURS
+from eigenlens.evaluation.confusions import Confusions
 from eigenlens.evaluation.results import Results
-from eigenlens.numerics.arrays import spread_sample
+from eigenlens.parameters import check_choice
 from eigenlens.subspace.catalogue import NO_PROJECTION
 from eigenlens.text import printable
 
-COLOURS = tuple(colormaps["tab10"](i) for i in (0, 1, 2, 3, 4, 5, 6, 8, 9))
 _MUTED = "#c4c8cf"
-_MOST_POINTS = 1200
-MOST_CLASSES = 20
+_CURVE_COLOURS = (
+    *COLOURS,
+    *("#000075", "#f2c200", "#00594c", "#ff00c8", "#7f7f7f"),
+    *("#800000", "#5fe35f", "#ff9896", "#9ecae1"),
+)
+_LONGEST_COLUMN_LABEL = 16
 
 
 def plot_ranking(comparison: Results, ax: Axes | None = None) -> Axes:
@@ -37,106 +44,123 @@ def plot_ranking(comparison: Results, ax: Axes | None = None) -> Axes:
 
 def plot_error_by_dimension(comparison: Results, ax: Axes | None = None) -> Axes:
     """Error against the number of leading directions kept, with the baseline as a level line."""
-    ax, results = _axes(ax), comparison.finished
-    lines, widest = [], 2
-    for rank, result in enumerate(results):
-        if result.name == NO_PROJECTION:
-            lines.append(
-                ax.axhline(100 * result.error, color="black", linestyle=":", linewidth=1.4)
-            )
-            continue
-        curve = result.error_by_dimension
-        widest = max(widest, *curve)
+    ax, frame = _axes(ax), charts.CurveFrame.of(comparison)
+    baseline = comparison[NO_PROJECTION]
+    lines = [ax.axhline(100 * baseline.error, color="black", linestyle=":", linewidth=1.4)]
+    names = [baseline.marked_title]
+    for rank, result in enumerate(charts.projections(comparison)):
+        curve, twin = result.error_by_dimension, charts.coinciding_curve(comparison, result)
         lines += ax.plot(
             list(curve),
             100 * np.array(list(curve.values())),
-            color=COLOURS[rank % len(COLOURS)],
-            linestyle=("-", "--", "-.")[rank // len(COLOURS) % 3],
-            linewidth=2.2 if rank == 0 else 1.3,
+            color=_CURVE_COLOURS[rank % len(_CURVE_COLOURS)],
+            linestyle=("-", "--", "-.")[rank // len(_CURVE_COLOURS) % 3],
+            linewidth=4 if twin else 1.4,  # wide enough to show from under its twin
             marker="o",
-            markersize=4,
+            markersize=7 if twin else 4,
             markevery=[-1],
-            zorder=100 - rank,
+            zorder=2 + 1 / (1 + rank),
         )
-    if widest > 12:
-        ax.set_xscale("log")
-        ax.set_xticks([k for k in (1, 2, 5, 10, 20, 50, 100, 200, 500) if k <= widest])
-        ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
-    else:
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    # One or two directions are always poor; show the range where the methods differ.
-    top = min(ax.get_ylim()[1], max(10, 200 * max(result.error for result in results)))
-    bottom = max(0, 100 * results[0].error - 0.12 * top) - 0.01 * top
-    visible = [k for r in results for k, e in r.error_by_dimension.items() if 100 * e <= top]
-    ax.set(xlabel="Dimensions", ylabel="Error (%)", ylim=(bottom, top))
-    if widest > 12:
-        ax.set_xlim(left=max(0.95, min(*visible, widest) - 1))
+        names.append(
+            result.marked_title + (f" (coincides with {twin.marked_title})" if twin else "")
+        )
+    (first, last), (bottom, top) = frame.dimensions, frame.errors
+    ax.set_xscale("log" if frame.logarithmic else "linear")
+    ax.set_xticks(frame.dimension_ticks, [str(tick) for tick in frame.dimension_ticks])
+    ax.xaxis.set_minor_locator(NullLocator())
+    ax.set(xlabel="Dimensions", xlim=(0.95 * first, 1.05 * last))
+    ax.set(ylabel="Error (%)", ylim=(bottom - 0.02 * top, 1.02 * top))
     ax.grid(color="#e6e8ec")
-    names = [_literal(result.marked_title, 34) for result in results]
+    names = [_literal(name, 34) for name in names]
     ax.legend(lines, names, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
     return ax
 
 
 def plot_subspace(comparison: Results, method: str, ax: Axes | None = None) -> Axes:
-    """The first split's test rows along a method's two best directions, nine classes in colour."""
+    """The first split's test rows along a method's first two directions, nine classes in colour.
+
+    If the method has one direction, each colour is drawn on a line of its own.
+    """
     result = comparison[method]
-    if result.view is None:
-        raise ParameterError(f"{method} has no subspace to show")
-    ax, y = _axes(ax), comparison.y[comparison.splits[0].test]
-    shown = spread_sample(np.argsort(y, kind="stable"), _MOST_POINTS)
-    points, y = result.view[shown], y[shown]
-    if points.shape[1] == 1:  # spread the rows out upwards
-        points = np.column_stack([points, np.random.default_rng(0).random(len(points))])
-    coloured = coloured_classes(comparison)
-    size = float(np.clip(4000 / len(y), 6, 22))
-    (across, up), grey = points.T, ~np.isin(y, coloured)
-    ax.scatter(across[grey], up[grey], s=0.7 * size, color=_MUTED, linewidths=0)
-    size = float(np.clip(2000 / max(1, (~grey).sum()), size, 22))  # a few must stand out
-    for number, colour in zip(coloured, COLOURS, strict=False):
-        name = _literal(comparison.classes[number])
+    clouds, ax = charts.subspace_clouds(comparison, result), _axes(ax)
+    for cloud in clouds:
         ax.scatter(
-            across[y == number], up[y == number], s=size, color=colour, linewidths=0, label=name
+            cloud.points[:, 0],
+            cloud.points[:, 1],
+            s=cloud.area,
+            color=cloud.colour or _MUTED,
+            linewidths=0,
+            label=cloud.label and _literal(cloud.label),
         )
     ax.set(xticks=[], yticks=[], title=_literal(result.marked_title))
+    if charts.has_one_direction(result):
+        ax.set(xlabel="The only direction", ylabel="Class")
+        ax.margins(y=1)  # lines far apart would look like classes far apart
     ax.spines[:].set(visible=True, color=_MUTED)
     return ax
 
 
-def coloured_classes(comparison: Results) -> list[int]:
-    """The classes with most rows in the 2-D views."""
-    sizes = np.bincount(comparison.y[comparison.splits[0].test])
-    return sorted(int(c) for c in np.argsort(-sizes, kind="stable")[: len(COLOURS)] if sizes[c])
-
-
 def plot_confusions(comparison: Results, method: str | None = None, ax: Axes | None = None) -> Axes:
     """A method's mistakes over all splits, by default the best's, for up to 20 classes."""
-    ax = _axes(ax)
-    truth, guess = (comparison.y[rows] for rows in comparison.outcomes(method))
-    pairs, counts = np.unique(
-        np.column_stack([truth, guess])[truth != guess], axis=0, return_counts=True
-    )
-    worst_first = pairs[np.argsort(-counts, kind="stable")].ravel().tolist()
-    shown = sorted(list(dict.fromkeys(worst_first))[:MOST_CLASSES])
-    if not shown:
+    ax, confusions = _axes(ax), Confusions.of(comparison, method)
+    if not confusions.pairs:
         ax.text(0.5, 0.5, "No mistakes", ha="center", transform=ax.transAxes)
         ax.set_axis_off()
         return ax
-    table = np.zeros((len(shown),) * 2, int)
-    for (row, column), count in zip(pairs, counts, strict=True):
-        if row in shown and column in shown:
-            table[shown.index(row), shown.index(column)] = count
-    ax.pcolormesh(
-        *[np.arange(len(shown))] * 2, table, cmap="Blues", vmin=0, edgecolor="white", linewidth=0.5
-    )
+    table, labels = confusions.table, [comparison.classes[number] for number in confusions.shown]
+    places = np.arange(len(labels))
+    ax.pcolormesh(places, places, table, cmap="Blues", vmin=0, edgecolor="white", linewidth=0.5)
     for row, column in np.argwhere(table):
         ink = "white" if table[row, column] > 0.55 * table.max() else "black"
         ax.text(column, row, str(table[row, column]), ha="center", va="center", color=ink, size=8)
-    names = [_literal(comparison.classes[number]) for number in shown]
-    ax.set_xticks(range(len(shown)), names, rotation=45, ha="right", rotation_mode="anchor")
-    ax.set_yticks(range(len(shown)), names)
-    ax.set(xlabel="Taken for", ylabel="True label", ylim=(len(shown) - 0.5, -0.5))
+    if max(map(len, labels)) <= _LONGEST_COLUMN_LABEL:
+        names = [_literal(label) for label in labels]
+        ax.set_xticks(places, names, rotation=45, ha="right", rotation_mode="anchor")
+        ax.set_yticks(places, names)
+    else:  # write each label once, and letter the columns
+        names = [
+            _literal(f"{label} ({letter})", 60)
+            for label, letter in zip(labels, confusions.letters, strict=True)
+        ]
+        ax.set_xticks(places, confusions.letters, size=7)
+        ax.set_yticks(places, names, size=7)
+    ax.set(xlabel="Taken for", ylabel="True label", ylim=(len(labels) - 0.5, -0.5))
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
+    return ax
+
+
+def plot_directions(
+    estimator: Any,
+    shape: tuple[int, ...] | None = None,
+    ax: Axes | None = None,
+    *,
+    order: Literal["C", "F"] = "C",
+    n_directions: int = 16,
+) -> Axes:
+    """A fitted linear method's leading directions as pictures: eigenfaces, for PCA on faces.
+
+    ``shape`` is (height, width) or (height, width, 3), and by default a square. ``order="F"``
+    reads pixels column by column, as ``.mat`` files of faces hold them. Each picture has its own
+    scale, with zero as mid grey.
+    """
+    check_choice("order", order, ["C", "F"])
+    if not isinstance(n_directions, int | np.integer) or n_directions < 1:
+        raise ParameterError(f"n_directions must be a whole number from 1, not {n_directions!r}")
+    if not hasattr(estimator, "components_"):
+        raise ParameterError(
+            f"{type(estimator).__name__} has no directions to show; give a fitted linear method"
+        )
+    directions = np.asarray(estimator.components_)[:n_directions]
+    shape = _picture_shape(shape, directions.shape[1])
+    ax, columns, height = _axes(ax), math.ceil(math.sqrt(len(directions))), shape[0] / shape[1]
+    for place, direction in enumerate(directions):
+        picture = 0.5 + direction.reshape(shape, order=order) / (2 * abs(direction).max() or 1)
+        x, y = 1.06 * (place % columns), (height + 0.22) * (place // columns)
+        ax.imshow(picture, extent=(x, x + 1, y + height, y), cmap="gray", vmin=0, vmax=1)
+        ax.text(x + 0.5, y - 0.04, str(place + 1), ha="center", size=8)
+    ax.set(xlim=(0, 1.06 * columns - 0.06), ylim=(y + height, -0.2))
+    ax.set_axis_off()
     return ax
 
 
@@ -171,7 +195,16 @@ def _axes(ax: Axes | None) -> Axes:
     return ax
 
 
-def _literal(text: str, longest: int = 26) -> str:
-    """Short, and never read as mathematics."""
-    text = printable(text)
-    return (text if len(text) <= longest else text[: longest - 1] + "…").replace("$", r"\$")
+def _picture_shape(shape: tuple[int, ...] | None, n_features: int) -> tuple[int, ...]:
+    shape = (math.isqrt(n_features),) * 2 if shape is None else tuple(shape)
+    if math.prod(shape) != n_features or len(shape) < 2 or shape[2:] not in ((), (3,)):
+        raise ParameterError(
+            f"a direction of {n_features:,} numbers is no picture of shape {shape}; "
+            "give shape=(height, width) or (height, width, 3)"
+        )
+    return shape
+
+
+def _literal(text: str, line_length: int = 26) -> str:
+    """Wrapped but never cut, as names may differ only at the end; never read as mathematics."""
+    return textwrap.fill(printable(text), line_length).replace("$", r"\$")
