@@ -8,7 +8,7 @@ import eigenlens
 
 ROOT = Path(eigenlens.__file__).parent
 LAYERS = [
-    {"errors", "files", "parameters", "text"},
+    {"cores", "errors", "files", "parameters", "text"},
     {"numerics"},
     {"sources"},
     {"subspace", "features"},

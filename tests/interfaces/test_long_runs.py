@@ -12,10 +12,11 @@ import pytest
 from photo_sets import refused, refusing_port, run, started, wait_until
 
 from eigenlens import Pixels, Recognizer
+from eigenlens.cores import cores
 from eigenlens.errors import DataWarning, SetupError
 from eigenlens.features import cache
 from eigenlens.features.cluster import on_cluster
-from eigenlens.features.describe import Runner, cores
+from eigenlens.features.describe import Runner
 from eigenlens.sources import snapshot
 
 

@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 from PIL import Image
 
+from eigenlens.cores import cores
 from eigenlens.errors import (
     DataError,
     EigenlensError,
@@ -45,10 +46,6 @@ class Runner:
     cache: bool = False
     progress: Callable[[int, int], None] | None = None
     alive: Callable[[], bool] | None = None
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Describable(Protocol):

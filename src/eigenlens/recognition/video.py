@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from eigenlens.cores import cores
 from eigenlens.errors import DataError, VideoError
-from eigenlens.features.describe import Described, Subject, ahead, cores
+from eigenlens.features.describe import Described, Subject, ahead
 from eigenlens.features.extractor import Extractor
 from eigenlens.features.foreign import described_by
 from eigenlens.recognition.model import Model

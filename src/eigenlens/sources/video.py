@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from eigenlens.cores import cores
 from eigenlens.errors import SetupError, VideoError
 from eigenlens.numerics.arrays import Array
 
@@ -61,6 +62,7 @@ class Video:
                 raise VideoError(f"{path}: holds no picture that can be read; give a video")
             self._stream = films[0]
             self._stream.codec_context.thread_type = "AUTO"
+            self._stream.codec_context.thread_count = cores()
             self.duration: float = (self._file.duration or 0) / av.time_base  # 0 if not stated
             self._closing = stack.pop_all()
 

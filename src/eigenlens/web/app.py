@@ -13,8 +13,8 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from eigenlens import __version__
+from eigenlens.cores import cores
 from eigenlens.errors import DataError, ParameterError, PhotoError
-from eigenlens.features.describe import cores
 from eigenlens.web.guard import Guard
 from eigenlens.web.schemas import Answer, Health, Refusal
 from eigenlens.web.static import add_files
