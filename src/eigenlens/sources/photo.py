@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import re
 import stat
 import warnings
 from collections.abc import Callable, Iterator
@@ -21,6 +20,7 @@ from eigenlens.errors import EigenlensError, MissingPhotoError, PhotoError
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.appearance import OVERSAMPLING, viewer_pixels
 from eigenlens.sources.positions import Position, recorded_position
+from eigenlens.sources.signatures import PHOTO_START, SIGNATURE_BYTES, VIDEO_START
 
 Photo: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Array"
 Fit: TypeAlias = Callable[[int, int], tuple[int, int]]
@@ -29,12 +29,6 @@ MAX_PIXELS = 250_000_000
 NO_CAPTURE_SLOT = -1
 # Only these decoders ever see a user's bytes; Pillow has others that start programs.
 _FORMATS = ("PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
-# MP4 and MOV, by brand as HEIC and AVIF share their container; Matroska and WebM; AVI.
-_VIDEO_START = re.compile(
-    rb"....(ftyp(iso|mp4|mmp4|M4V|qt|3g|avc1|dash|XAVC|MSNV)|moov|mdat|wide)"
-    rb"|\x1aE\xdf\xa3|RIFF....AVI ",
-    re.DOTALL,
-)
 _LARGE_PIXELS = 25_000_000
 # One thread, not a lock: each thread's allocator would keep a large photo's worth of memory.
 _large_photos = cache(lambda process: ThreadPoolExecutor(1))  # a fork needs its own
@@ -114,6 +108,15 @@ def photo_position(photo: Photo) -> Position | None:
             return None
 
 
+def looks_like_photo(path: "str | os.PathLike[str]") -> bool:
+    """Whether it is a regular file that begins as one of the formats that are read."""
+    try:
+        with ExitStack() as stack:
+            return bool(PHOTO_START.match(_stream(path, stack).read(SIGNATURE_BYTES)))
+    except (OSError, ValueError, PhotoError):
+        return False
+
+
 def is_animated_gif(photo: Photo) -> bool:
     try:
         with ExitStack() as stack:
@@ -174,7 +177,7 @@ def _open(photo: Photo, stack: ExitStack) -> Image.Image:
         try:
             image = _open_stream(stream, start)
         except UnidentifiedImageError:
-            if _VIDEO_START.match(start):
+            if VIDEO_START.match(start):
                 raise PhotoError("a video, not a photo; use eigenlens video") from None
             raise
         stack.callback(image.close)
