@@ -7,6 +7,7 @@ from matrices import accuracy, blobs
 from pyriemann.geometry.distance import pairwise_distance
 from scipy import linalg
 from scipy.spatial.distance import cdist
+from sklearn.exceptions import ConvergenceWarning
 
 from eigenlens import ISFT, LDA
 from eigenlens.numerics.eigenproblem import top_eigenpairs
@@ -130,3 +131,9 @@ def test_tuning_on_a_sample_of_large_data_still_finds_the_quiet_column(classes):
     X[:, 0] = 1e-2 * (y / classes + 1e-4 * X[:, 0])
     X[:, 1] = 1e-2 * (y % 2 + 1e-4 * X[:, 1])
     assert LDA(2).fit(X, y).shrinkage_ <= 1e-3
+
+
+def test_long_l1_codes_warn_at_their_step_limit(monkeypatch):
+    monkeypatch.setattr("eigenlens.numerics.lasso._MOST_STEPS", 10)
+    with pytest.warns(ConvergenceWarning, match="larger penalty"):
+        l1_codes(np.random.default_rng(0).normal(size=(120, 200)), 0.01)

@@ -61,8 +61,13 @@ def top_eigenpairs(matrix: Array | Factored, count: int) -> tuple[Array, Array]:
     return values[::-1][:count], vectors[:, ::-1][:, :count]
 
 
-def solve(problem: Problem, count: int, shrinkage: float = 0) -> tuple[Array, Array]:
-    """Eigenvalues, and directions as columns with p'Bp = 1 for the shrunk B."""
+def solve(
+    problem: Problem, count: int, shrinkage: float = 0, any_scale: bool = False
+) -> tuple[Array, Array]:
+    """Eigenvalues, and directions as columns with p'Bp = 1 for the shrunk B.
+
+    Where the caller accepts ``any_scale``, B may be singular: its null directions come first.
+    """
     A, B = problem.numerator, problem.denominator
     if B is None:
         return top_eigenpairs(A, count)
@@ -70,6 +75,8 @@ def solve(problem: Problem, count: int, shrinkage: float = 0) -> tuple[Array, Ar
     shrunk.flat[:: len(B) + 1] += shrinkage * np.trace(B) / len(B)
     suspect = shrinkage < 1e-8 and not clearly_definite(shrunk)
     if suspect and pivoted_cholesky(shrunk)[0].shape[1] < len(B):
+        if any_scale:
+            return _solve_against_sum(A, shrunk, count)
         raise ParameterError(
             f"with shrinkage={shrinkage:g} the denominator matrix is singular for this data; "
             "use shrinkage='auto', or reduce the data with PCA first"
@@ -80,6 +87,19 @@ def solve(problem: Problem, count: int, shrinkage: float = 0) -> tuple[Array, Ar
     else:
         values, vectors = top_eigenpairs(divide(lower, divide(lower, A).T), count)
     return values, divide(lower, vectors, transposed=True)
+
+
+def _solve_against_sum(A: Array | Factored, B: Array, count: int) -> tuple[Array, Array]:
+    """A p = share (A + B) p has the same directions, and finite eigenvalues where B p = 0."""
+    total = B + (A.dense() if isinstance(A, Factored) else A)
+    shares, directions = solve(Problem(A, total), len(B))
+    # Null directions tie, so any rotation of them is a solution, and the choice shows once they
+    # are scaled. Making them triangular on the weakest axes keeps rounding from deciding.
+    null = int((shares > 1 - 1e-9).sum())
+    weakest = np.linalg.eigh(total)[1][:, :null]
+    directions[:, :null] = directions[:, :null] @ np.linalg.qr(directions[:, :null].T @ weakest)[0]
+    shares[:null] = 1
+    return (shares / np.maximum(1 - shares, np.finfo(float).eps))[:count], directions[:, :count]
 
 
 def solve_path(problem: Problem, count: int, shrinkages: Sequence[float]) -> Iterator[Array]:

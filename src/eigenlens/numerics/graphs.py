@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.arrays import Array, blocks
 from eigenlens.numerics.neighbours import Neighbours
+from eigenlens.numerics.sparse_rows import Rows
 
 
 def directed_graph(indices: Array, weights: Array) -> sparse.csr_array:
@@ -30,9 +31,21 @@ def length_graph(neighbours: Neighbours) -> sparse.csr_array:
     return union(directed_graph(neighbours.indices, lengths))
 
 
-def heat_graph(neighbours: Neighbours) -> sparse.csr_array:
-    """Weights exp(-length^2 / t), where t is the mean squared length of the edges."""
+def heat_graph(neighbours: Neighbours, width: float = 1) -> sparse.csr_array:
+    """Weights exp(-length^2 / t), where t is ``width`` times the edges' mean squared length."""
     graph = length_graph(neighbours)
     if graph.nnz:
-        graph.data = np.exp(-graph.data / graph.data.mean())
+        graph.data = np.exp(-graph.data / graph.data.mean() / width)
+    return graph
+
+
+def cosine_graph(neighbours: Neighbours, X: Rows) -> sparse.csr_array:
+    """Weights that are the cosines between rows of X, or zero where those are negative."""
+    lengths = np.sqrt((X * X).sum(axis=1, dtype=float))
+    lengths[lengths == 0] = 1
+    graph = binary_graph(neighbours)
+    starts, ends = graph.nonzero()
+    for edges in blocks(graph.nnz, X.size // X.shape[0]):
+        graph.data[edges] = (X[starts[edges]] * X[ends[edges]]).sum(axis=1)
+    graph.data = np.maximum(graph.data, 0) / (lengths[starts] * lengths[ends])
     return graph

@@ -1,7 +1,10 @@
 """l1 codes: every sample rebuilt from a few others, with all the lassos solved together."""
 
+import warnings
+
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 
 from eigenlens.numerics.arrays import (
     Array,
@@ -17,6 +20,7 @@ _MAX_ACTIVE = 64
 _PILOT_ROWS = 16
 _RELAXATION = 1.8
 _GAP = 1e-5
+_MOST_STEPS = 3000
 
 
 def l1_codes(points: Array, penalty: float, positive: bool = False) -> sparse.csr_array:
@@ -129,7 +133,7 @@ def _long_codes(gram: Array, rows: Array, penalties: Array, positive: bool) -> A
     constant, operator = _RELAXATION * gram[rows] @ inverse, _RELAXATION * stiffness * inverse
     result, live = np.zeros((len(rows), len(gram))), np.arange(len(rows))
     state, limit = np.zeros_like(result), penalties[:, None] / stiffness
-    for iteration in range(1, 3001):
+    for iteration in range(1, _MOST_STEPS + 1):
         dual = np.minimum(state, limit) if positive else np.clip(state, -limit, limit)
         own = np.arange(len(live)), rows[live]
         dual[own] = state[own]
@@ -138,13 +142,19 @@ def _long_codes(gram: Array, rows: Array, penalties: Array, positive: bool) -> A
             result[live] = codes
             open_ = _gaps(gram, rows[live], penalties[live], positive, codes) > _GAP
             if not open_.any():
-                break
+                return result
             live, state, dual, codes = live[open_], state[open_], dual[open_], codes[open_]
             constant, limit = constant[open_], limit[open_]
         state += np.subtract(codes, dual, out=dual) @ operator
         state += constant
         codes *= _RELAXATION
         state -= codes
+    warnings.warn(
+        f"{len(live):,} l1 codes had not converged after {_MOST_STEPS:,} steps, and are "
+        "approximate; a larger penalty converges sooner",
+        ConvergenceWarning,
+        stacklevel=2,
+    )
     return result
 
 

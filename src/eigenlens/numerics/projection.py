@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenlens.numerics.arrays import Array, blocks, product, squared_distances
+from eigenlens.numerics.sparse_rows import Rows, dense, is_sparse
 
 
 def gaussian_kernel(X: Array, landmarks: Array, gamma: float) -> Array:
@@ -21,10 +22,13 @@ class Projection:
     landmarks: Array | None = None
     gamma: float = 0.0
 
-    def __call__(self, X: Array) -> Array:
-        projected = np.empty((len(X), len(self.components)), X.dtype)
-        for rows in blocks(len(X), len(self.mean)):
-            part = X[rows]
+    def __call__(self, X: Rows) -> Array:
+        if is_sparse(X) and self.landmarks is None:
+            directions = self.components.T.astype(float)
+            return (X @ directions - self.mean @ directions).astype(X.dtype)
+        projected = np.empty((X.shape[0], len(self.components)), X.dtype)
+        for rows in blocks(X.shape[0], max(len(self.mean), X.shape[1])):
+            part = dense(X[rows])
             if self.landmarks is not None:
                 part = gaussian_kernel(part, self.landmarks, self.gamma)
             projected[rows] = product(part - self.mean, self.components.T)

@@ -5,12 +5,28 @@ from functools import cached_property
 import numpy as np
 
 from eigenlens.errors import DataError
-from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.arrays import BLOCK_ELEMENTS, Array
+from eigenlens.numerics.sparse_rows import (
+    Rows,
+    check_room,
+    column_means,
+    dense,
+    in_units,
+    is_sparse,
+)
 from eigenlens.numerics.triangular import clearly_definite, divide, pivoted_cholesky
 
 
 def _near_origin(X: Array, mean: Array) -> bool:
     return bool((np.abs(mean) < 3 * X[:: 1 + len(X) // 64].std(axis=0)).all())
+
+
+def _centred_gram(X: Rows) -> Array:
+    X = X.astype(float, copy=False)
+    gram = (X @ X.T).toarray()
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
+    return gram
 
 
 class Span:
@@ -20,17 +36,28 @@ class Span:
     method can return a direction in which the data is flat. The basis comes from a pivoted
     Cholesky factor, which is several times cheaper than an eigendecomposition.
 
-    ``X`` is the rows as given. ``rows`` numbers them in the matrix given to ``fit``, of which
-    an inner fold holds only some, in an order of its own.
+    ``X`` is the rows as given to ``fit``, and ``rows`` their numbers there: an inner fold holds
+    only some, in an order of its own. The points are those of X with each column divided by
+    its entry in ``units``.
     """
 
-    def __init__(self, X: Array, rows: Array | None = None) -> None:
-        self.X, self._wide = X, X.shape[1] >= X.shape[0]
-        self.rows: Array = np.arange(len(X)) if rows is None else rows
-        self.mean: Array = X.mean(axis=0, dtype=np.float64)
+    def __init__(self, X: Rows, units: Array | None = None) -> None:
+        self._given, self.units = X, units
+        self.rows: Array = np.arange(X.shape[0])
+        self._axes: Array | None = None
+        self._wide = X.shape[1] >= X.shape[0]
+        if is_sparse(X):
+            check_room(X.shape[0], min(X.shape))
+            # The points of tall rows are as large as the rows made dense.
+            if not self._wide or X.shape[0] * X.shape[1] <= BLOCK_ELEMENTS:
+                X = dense(X)
+        self._X = X = in_units(X, units)
+        self.mean: Array = column_means(X)
         with np.errstate(over="ignore", invalid="ignore"):
             self._near_origin = not self._wide and _near_origin(X, self.mean)
-            if self._wide:
+            if is_sparse(X):
+                gram = _centred_gram(X)
+            elif self._wide:
                 gram = self._centred @ self._centred.T
             elif X.dtype == np.float64 and self._near_origin:
                 # So near the origin, centring afterwards costs a digit and saves a copy of X.
@@ -40,8 +67,10 @@ class Span:
         self.variation = float(np.trace(gram))
         if not np.isfinite(self.variation):
             raise DataError("X holds values too large to square; rescale it")
-        energy = self.variation + len(X) * float(self.mean @ self.mean)
+        energy = self.variation + X.shape[0] * float(self.mean @ self.mean)
         input_rounding = 4 * float(np.finfo(X.dtype).eps) ** 2 * energy / len(gram)
+        if is_sparse(X):  # centring the products, not the rows, keeps fewer digits
+            input_rounding += 16 * np.finfo(float).eps * energy
         self._basis: Array | None = None
         self.rank: int = len(gram)
         if not self._wide and clearly_definite(gram, input_rounding):
@@ -61,6 +90,24 @@ class Span:
         else:
             self.total = gram
 
+    @property
+    def X(self) -> Rows:
+        return self._given if len(self.rows) == self._given.shape[0] else self._given[self.rows]
+
+    def part(self, kept: Array) -> "Span":
+        """The span of some, but not all, of the points."""
+        part = Span(self.points[kept])
+        part._given, part.units, part.rows = self._given, self.units, self.rows[kept]
+        return part
+
+    def keep_leading(self, count: int) -> None:
+        """Cut the points to their first principal components."""
+        if count < self.rank:
+            spectrum, axes = np.linalg.eigh(self.total)
+            self._axes, self.rank = axes[:, -count:], count
+            self.points = self.points @ self._axes
+            self.total, self.variation = np.diag(spectrum[-count:]), float(spectrum[-count:].sum())
+
     @cached_property
     def points(self) -> Array:
         if self._basis is None:
@@ -72,9 +119,9 @@ class Span:
     @cached_property
     def _centred(self) -> Array:
         if self._near_origin:
-            return self.X - self.mean
+            return self._X - self.mean
         # Taking away a row first makes constant columns exactly zero.
-        centred = np.subtract(self.X, self.X[0], dtype=np.float64)
+        centred = np.subtract(self._X, self._X[0], dtype=np.float64)
         centred -= centred.mean(axis=0)
         return centred
 
@@ -89,14 +136,19 @@ class Span:
 
     def lift(self, directions: Array) -> Array:
         """Turn directions among the points (columns) into directions in X (rows)."""
+        if self._axes is not None:
+            directions = self._axes @ directions
         if self._wide:
             weights = np.zeros((len(self.points), directions.shape[1]))
             weights[self._anchors] = divide(self._triangle, directions, transposed=True)
-            return weights.T @ self._centred
-        return directions.T if self._basis is None else directions.T @ self._basis.T
+            if is_sparse(self._X):
+                return in_units((weights - weights.mean(axis=0)).T @ self._X, self.units)
+            return in_units(weights.T @ self._centred, self.units)
+        lifted = directions.T if self._basis is None else directions.T @ self._basis.T
+        return in_units(lifted, self.units)
 
     def locate(self, X: Array) -> Array:
-        """The coordinates of other rows in the same basis."""
+        """The coordinates in a ``part`` of the points that it left out."""
         centred = X - self.mean
         if self._wide:
             products = (self._centred @ centred.T)[self._anchors]

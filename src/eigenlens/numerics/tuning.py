@@ -1,6 +1,7 @@
 """Choosing the shrinkage and the number of directions from the training rows alone."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,21 +25,30 @@ _ENOUGH_ROWS = 1600
 _ENOUGH_HELD_OUT = 300
 
 
+class Settings(NamedTuple):
+    shrinkage: float
+    n_components: int
+    score: float = 0
+
+
 def choose_settings(
-    points: Array,
+    whole: Span,
     labels: Array,
     state_problem: Callable[[Span, Array], Problem],
     shrinkages: Sequence[float],
     counts: Sequence[int],
-) -> tuple[float, int]:
+) -> Settings:
     """The shrinkage and count that put held-out rows nearest to their classmates.
 
     Each inner fold states its problem afresh, so no held-out row shapes a graph or a code.
     """
+    points = whole.points
+    # In a plane, a cosine cannot tell the class in the middle from those around it.
+    metric = "cosine" if max(counts) > 2 else "euclidean"
     scores = np.zeros((len(shrinkages), len(counts)))
     for kept, held in _inner_folds(points, labels):
         try:
-            span = Span(points[kept], kept)
+            span = whole.part(kept)
         except DataError:  # the kept rows are all alike
             continue
         classes, known = np.unique(labels[kept], return_inverse=True)
@@ -55,17 +65,31 @@ def choose_settings(
             projected = rows @ (directions / np.abs(directions).max()).astype(np.float32)
             held_rows, known_rows = np.split(projected, [len(held)])
             scores[position] += [
-                _margin_score(known_rows[:, :k], known_y, held_rows[:, :k], held_y) for k in counts
+                _margin_score(known_rows[:, :k], known_y, held_rows[:, :k], held_y, metric)
+                for k in counts
             ]
     # Where the data cannot tell settings apart, prefer the middle way and few directions.
     good = np.argwhere(scores >= scores.max() - 1e-3)
     g, count = min(good, key=lambda at: (at[1], abs(shrinkages[at[0]] - DEFAULT_SHRINKAGE)))
-    return shrinkages[g], counts[count]
+    return Settings(shrinkages[g], counts[count], scores[g, count])
 
 
-def _margin_score(known: Array, known_y: Array, held: Array, held_y: Array) -> float:
+def tuning_sample(lengths: Array, labels: Array) -> Array:
+    """The numbers of as many labelled rows as tuning uses, given every row's length."""
+    return np.concatenate(_fewer_rows(_classes_by_length(lengths, labels)[0]))
+
+
+def _classes_by_length(lengths: Array, labels: Array) -> tuple[list[Array], Array]:
+    """Each class's rows, and the unlabelled ones, in an order that only their lengths decide."""
+    order = np.argsort(lengths, kind="stable")
+    classes = [order[members] for members in class_members(labels[order])]
+    unlabelled = classes.pop(0) if labels.min() < 0 else order[:0]
+    return sorted(classes, key=lambda members: lengths[members[0]]), unlabelled
+
+
+def _margin_score(known: Array, known_y: Array, held: Array, held_y: Array, metric: str) -> float:
     """A smooth count of the held-out rows that are named rightly."""
-    search = NearestNeighbour(known, known_y)
+    search = NearestNeighbour(known, known_y, metric)
     scores = search.class_scores(held)
     if search.metric == "euclidean":
         scores /= known.std() or 1
@@ -77,14 +101,10 @@ def _margin_score(known: Array, known_y: Array, held: Array, held_y: Array) -> f
 
 def _inner_folds(points: Array, labels: Array) -> Iterator[tuple[Array, Array]]:
     """Kept and held-out rows. Every class keeps a row; row order and label names play no part."""
-    lengths = squared_lengths(points)
-    order = np.argsort(lengths, kind="stable")
-    classes = [order[members] for members in class_members(labels[order])]
-    unlabelled = classes.pop(0) if labels.min() < 0 else order[:0]
-    classes.sort(key=lambda members: lengths[members[0]])
+    classes, unlabelled = _classes_by_length(squared_lengths(points), labels)
     if sum(map(len, classes)) > _ENOUGH_ROWS:
         classes = _fewer_rows(classes)
-    dealt = np.concatenate([order[:0], *(members for members in classes if len(members) > 1)])
+    dealt = np.concatenate([unlabelled[:0], *(members for members in classes if len(members) > 1)])
     alone = [members for members in classes if len(members) == 1]
     always = np.concatenate([spread_sample(unlabelled, _ENOUGH_ROWS), *alone])
     folds = np.arange(len(dealt)) % _FOLDS

@@ -2,28 +2,35 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from scipy.sparse import csr_array
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from eigenlens.errors import DataError, ParameterError
-from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.arrays import Array, unit_rows
 from eigenlens.numerics.eigenproblem import Problem, count_for_share, fixed_signs, solve
 from eigenlens.numerics.projection import Projection
 from eigenlens.numerics.span import Span
-from eigenlens.numerics.tuning import DEFAULT_SHRINKAGE, SHRINKAGES, choose_settings
-from eigenlens.parameters import check_count, check_number
+from eigenlens.numerics.sparse_rows import Rows, column_means, in_units, is_sparse
+from eigenlens.numerics.tuning import DEFAULT_SHRINKAGE, SHRINKAGES, Settings, choose_settings
+from eigenlens.numerics.units import candidate_units, column_units
+from eigenlens.parameters import check_choice, check_count, check_number
+from eigenlens.subspace.conventions import WithConventions
 from eigenlens.subspace.labels import encode_labels
 
 Shrinkage = float | Literal["auto"]
+Rescale = Literal["auto", "always", "never"]
+DirectionScale = Literal["scatter", "unit"]
+PCASize = int | Literal["n-c"] | None
 FLOATS = [np.float64, np.float32]
 VARIANCE_SHARE = 0.95
 
 
-class Projector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
+class Projector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WithConventions, ABC):
     """A transformer whose fitted state is a ``Projection``."""
 
     eigenvalues_: Array
@@ -35,7 +42,11 @@ class Projector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def transform(self, X: ArrayLike) -> Array:
         """Project (n_samples, n_features) to (n_samples, n_components)."""
         check_is_fitted(self, "eigenvalues_")
-        return self.projection()(validate_data(self, X, dtype=FLOATS, reset=False))
+        return self.projection()(self._rows(X, reset=False))
+
+    def _rows(self, X: ArrayLike, **checks: Any) -> Rows:
+        rows = validate_data(self, X, dtype=FLOATS, accept_sparse="csr", **checks)
+        return csr_array(rows) if is_sparse(rows) else rows
 
     @property
     def _n_features_out(self) -> int:
@@ -44,6 +55,7 @@ class Projector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        tags.input_tags.sparse = True
         return tags
 
 
@@ -59,12 +71,15 @@ class SubspaceMethod(Projector):
     n_components_ : int
     shrinkage_ : float
         The shrinkage used, for a method with a B.
+    units_ : ndarray of shape (n_features,) or None
+        What the columns were divided by, if they were. ``components_`` applies to the raw ones.
     classes_ : ndarray of shape (n_classes,)
         For a method that takes labels.
     """
 
     labels: ClassVar[str] = "no"  # or "yes", or "some", where -1 marks a row without one
     max_rows: ClassVar[int | None] = None
+    units_: Array | None = None
 
     def __init__(self, n_components: int | None = None) -> None:
         self.n_components = n_components
@@ -75,27 +90,45 @@ class SubspaceMethod(Projector):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn the directions from (n_samples, n_features), and labels if the method uses any."""
-        rows = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
-        self.check_size(len(rows))
-        labels = np.zeros(len(rows), int)
+        rows = self._rows(X, ensure_min_samples=2)
+        self.check_size(rows.shape[0])
+        labels = np.zeros(rows.shape[0], int)
         if self.labels != "no":
             name, partial = type(self).__name__, self.labels == "some"
             self.classes_, labels = encode_labels(rows, y, name, partial)
         return self._fit(rows, labels)
 
-    def _fit(self, rows: Array, labels: Array) -> Self:
-        span = Span(rows)
-        shrinkage, count = self._settle(span, labels, self._counts(span, labels))
+    def _fit(self, rows: Rows, labels: Array) -> Self:
+        span, (shrinkage, count, _) = self._settle(rows, labels)
         problem = self._problem(span, labels).without_zeros(span)
-        values, directions = solve(problem, count, shrinkage)
+        values, directions = self._solve(problem, count, shrinkage)
         count = self._keep(values)
-        scale = 1 if problem.denominator is None else np.sqrt(len(rows))
-        components = fixed_signs(span.lift(scale * directions[:, :count]))
-        self.components_ = np.ascontiguousarray(components, rows.dtype)
-        self.mean_ = span.mean.astype(rows.dtype)
-        self.eigenvalues_ = values[:count].astype(rows.dtype)
-        self.n_components_ = count
+        scale = 1 if problem.denominator is None else np.sqrt(len(labels))
+        self.units_ = span.units
+        mean = span.mean if span.units is None else column_means(rows)
+        return self._store(values[:count], span.lift(scale * directions[:, :count]), mean, rows)
+
+    def _solve(self, problem: Problem, count: int, shrinkage: float) -> tuple[Array, Array]:
+        return solve(problem, count, shrinkage)
+
+    def _store(self, values: Array, components: Array, mean: Array, rows: Rows) -> Self:
+        self.components_ = np.ascontiguousarray(fixed_signs(components), rows.dtype)
+        self.mean_ = mean.astype(rows.dtype)
+        self.eigenvalues_ = values.astype(rows.dtype)
+        self.n_components_ = len(values)
         return self
+
+    def inverse_transform(self, X: ArrayLike) -> Array:
+        """The rows nearest to the mean that have these (n_samples, n_components) projections."""
+        check_is_fitted(self, "eigenvalues_")
+        projected = check_array(X, dtype=FLOATS)
+        if projected.shape[1] != self.n_components_:
+            raise DataError(
+                f"X has {projected.shape[1]} columns, but a projection has {self.n_components_}"
+            )
+        units = 1.0 if self.units_ is None else self.units_
+        rebuilding = np.linalg.pinv(self.components_.astype(float) * units).T * units
+        return (projected @ rebuilding + self.mean_).astype(projected.dtype)
 
     def projection(self) -> Projection:
         return Projection(self.mean_, self.components_)
@@ -123,9 +156,10 @@ class SubspaceMethod(Projector):
             return [count_for_share(np.linalg.eigvalsh(span.total), VARIANCE_SHARE)]
         return [int(y.max())]
 
-    def _settle(self, span: Span, y: Array, counts: Sequence[int]) -> tuple[float, int]:
-        """The shrinkage and the number of directions to solve for."""
-        return 0, counts[0]
+    def _settle(self, rows: Rows, y: Array) -> tuple[Span, Settings]:
+        """The points to work on, and the shrinkage and number of directions to solve for."""
+        span = Span(rows)
+        return span, Settings(0, self._counts(span, y)[0])
 
     def _keep(self, eigenvalues: Array) -> int:
         """How many of the solved directions to keep."""
@@ -142,22 +176,89 @@ class RatioMethod(SubspaceMethod):
 
     ``shrinkage`` is g: 0 for the textbook method, or "auto" to choose it by validation inside
     the training rows (0.5 without labels).
+
+    Every subclass has these parameters too, by ``set_params`` if its constructor omits them.
+
+    Parameters
+    ----------
+    rescale : "auto", "always" or "never"
+        Whether to divide each column by its range first. "auto" does where units differ widely.
+    direction_scale : "scatter" or "unit"
+        Directions have p'Bp = n_samples, or length one.
+    pca_size : int, "n-c" or None
+        Work in at most this many principal components; "n-c" is the rows less the classes.
     """
 
-    def __init__(self, n_components: int | None = None, *, shrinkage: Shrinkage = "auto") -> None:
+    _conventions: ClassVar[tuple[str, ...]] = (
+        "shrinkage",
+        "rescale",
+        "direction_scale",
+        "pca_size",
+    )
+    shrinkage: Shrinkage = "auto"
+    rescale: Rescale = "auto"
+    direction_scale: DirectionScale = "scatter"
+    pca_size: PCASize = None
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        shrinkage: Shrinkage = "auto",
+        rescale: Rescale = "auto",
+        direction_scale: DirectionScale = "scatter",
+        pca_size: PCASize = None,
+    ) -> None:
         self.n_components = n_components
         self.shrinkage = shrinkage
+        self.rescale, self.direction_scale, self.pca_size = rescale, direction_scale, pca_size
 
-    def _settle(self, span: Span, y: Array, counts: Sequence[int]) -> tuple[float, int]:
+    def _textbook(self) -> dict[str, Any]:
+        return {"shrinkage": 0, "rescale": "never", "direction_scale": "unit", "pca_size": "n-c"}
+
+    def _settle(self, rows: Rows, y: Array) -> tuple[Span, Settings]:
         shrinkages: Sequence[float] = [DEFAULT_SHRINKAGE] if self.labels == "no" else SHRINKAGES
         if self.shrinkage != "auto":
             shrinkages = [check_number('shrinkage, unless "auto",', self.shrinkage, 0, 1)]
-        self.shrinkage_, count = shrinkages[0], counts[0]
-        if len(shrinkages) > 1 or len(counts) > 1:
-            self.shrinkage_, count = choose_settings(
-                span.points, y, self._problem, shrinkages, counts
-            )
-        return self.shrinkage_, count
+        tried = []
+        for units in self._candidate_units(rows, can_validate=len(shrinkages) > 1):
+            span = Span(rows, units)
+            span.keep_leading(self._pca_count(y) or span.rank)
+            counts = self._counts(span, y)
+            settings = Settings(shrinkages[0], counts[0])
+            if len(shrinkages) > 1 or len(counts) > 1:
+                settings = choose_settings(span, y, self._problem, shrinkages, counts)
+            tried.append((span, settings))
+        span, settings = max(tried, key=lambda pair: pair[1].score)
+        self.shrinkage_ = settings.shrinkage
+        return span, settings
+
+    def _candidate_units(self, rows: Rows, can_validate: bool) -> Sequence[Array | None]:
+        if check_choice("rescale", self.rescale, get_args(Rescale)) == "auto":
+            return candidate_units(rows, can_validate)
+        return [column_units(rows)[0] if self.rescale == "always" else None]
+
+    def _pca_count(self, y: Array) -> int | None:
+        if self.pca_size is None:
+            return None
+        if self.pca_size == "n-c":
+            return max(1, len(y) - int(y.max()) - 1)
+        return check_count('pca_size, unless "n-c" or None,', self.pca_size)
+
+    @property
+    def _unit_directions(self) -> bool:
+        scales = get_args(DirectionScale)
+        return check_choice("direction_scale", self.direction_scale, scales) == "unit"
+
+    def _solve(self, problem: Problem, count: int, shrinkage: float) -> tuple[Array, Array]:
+        return solve(problem, count, shrinkage, any_scale=self._unit_directions)
+
+    def _store(self, values: Array, components: Array, mean: Array, rows: Rows) -> Self:
+        if self._unit_directions:
+            # The length is that among the rescaled columns, or units would matter again.
+            units = 1.0 if self.units_ is None else self.units_
+            components = in_units(unit_rows(components * units), self.units_)
+        return super()._store(values, components, mean, rows)
 
 
 class GraphMethod(RatioMethod):
@@ -169,9 +270,13 @@ class GraphMethod(RatioMethod):
         *,
         n_neighbors: int = 5,
         shrinkage: Shrinkage = "auto",
+        rescale: Rescale = "auto",
+        direction_scale: DirectionScale = "scatter",
+        pca_size: PCASize = None,
     ) -> None:
         super().__init__(n_components, shrinkage=shrinkage)
         self.n_neighbors = n_neighbors
+        self.rescale, self.direction_scale, self.pca_size = rescale, direction_scale, pca_size
 
     @property
     def _k(self) -> int:

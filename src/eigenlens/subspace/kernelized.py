@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import get_tags
-from sklearn.utils.validation import validate_data
 
 from eigenlens.errors import DataError, ParameterError
 from eigenlens.numerics.arrays import blocks, spread_sample, squared_lengths
 from eigenlens.numerics.projection import Projection, gaussian_kernel
+from eigenlens.numerics.sparse_rows import dense
 from eigenlens.parameters import check_count, check_number
-from eigenlens.subspace.base import FLOATS, Projector, SubspaceMethod
+from eigenlens.subspace.base import Projector, SubspaceMethod
 from eigenlens.subspace.pca import PCA
 
 
@@ -59,10 +59,8 @@ class Kernelized(Projector):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn from (n_samples, n_features), and labels if the method uses any."""
-        method = PCA() if self.method is None else self.method
-        if not isinstance(method, SubspaceMethod) or get_tags(method).input_tags.pairwise:
-            raise ParameterError(f"method must be an eigenlens method on rows; got {method!r}")
-        rows = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
+        method = self._method()
+        rows = dense(self._rows(X, ensure_min_samples=2))
         method.check_size(len(rows))
         lengths = squared_lengths(rows - rows.mean(axis=0, dtype=float))
         if (rows == rows[0]).all():
@@ -91,6 +89,22 @@ class Kernelized(Projector):
         components = self.method_.components_ @ whitening
         self._projection = Projection(mean, components, landmarks, self.gamma_)
         return self
+
+    def textbook(self, **parameters: Any) -> Self:
+        """An unfitted clone around the method's published form.
+
+        ``parameters`` win over that preset; those that are not the kernel's go to the method.
+        """
+        own = {key: parameters.pop(key) for key in self.get_params(deep=False) if key in parameters}
+        twin = clone(self).set_params(**own)
+        inner = {key.removeprefix("method__"): value for key, value in parameters.items()}
+        return twin.set_params(method=twin._method().textbook(**inner))
+
+    def _method(self) -> SubspaceMethod:
+        method = PCA() if self.method is None else self.method
+        if not isinstance(method, SubspaceMethod) or get_tags(method).input_tags.pairwise:
+            raise ParameterError(f"method must be an eigenlens method on rows; got {method!r}")
+        return method
 
     def projection(self) -> Projection:
         return self._projection

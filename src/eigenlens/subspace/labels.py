@@ -7,24 +7,37 @@ from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import UNLABELLED, Array
+from eigenlens.numerics.sparse_rows import Rows
 
 
-def encode_labels(X: Array, y: Any, method: str, partial: bool) -> tuple[Array, Array]:
-    """The classes, and each row's class number. With ``partial``, -1 or None is no label."""
+def missing_labels(y: Array) -> Array:
+    """Where y holds NaN, None or pd.NA. In a list of names, NumPy has turned NaN into text."""
+    if y.dtype.kind == "O":
+        return np.array([label is None or str(label) in ("nan", "<NA>", "NaT") for label in y])
+    return y == "nan" if y.dtype.kind == "U" else y != y
+
+
+def encode_labels(X: Rows, y: Any, method: str, partial: bool) -> tuple[Array, Array]:
+    """The classes, and each row's class number. With ``partial``, -1 or a gap is no label."""
     if y is None:
         raise DataError(f"{method} requires y to be passed, but the target y is None")
     y = column_or_1d(np.asarray(y), warn=True)
     check_consistent_length(X, y)
-    if y.dtype.kind == "f" and not (np.isfinite(y) & (y == np.round(y))).all():
-        raise DataError("y holds NaN, infinite or continuous values; labels must name classes")
-    labelled = np.ones(len(y), bool)
+    labelled = ~missing_labels(y)
     if partial:
         # NumPy turns the -1 in a list of names into text, so compare as text.
-        labelled = ~np.isin(y.astype(str), ["-1", "-1.0", "None"])
+        labelled &= ~np.isin(y.astype(str), ["-1", "-1.0", "None"])
+    elif not labelled.all():
+        raise DataError(
+            f"y has a missing label (NaN, None or NA) at row {labelled.argmin()}, and {method} "
+            "needs one for every row; drop those rows, or use SDA"
+        )
+    if y.dtype.kind == "f" and not (np.isfinite(y) & (y == np.round(y)))[labelled].all():
+        raise DataError("y holds infinite or continuous values; labels must name classes")
     try:
         classes, numbers = np.unique(y[labelled], return_inverse=True)
     except TypeError:
-        raise DataError("y holds missing labels, or mixes names with numbers") from None
+        raise DataError("y mixes names with numbers") from None
     if len(classes) < 2:
         found = "1 class" if len(classes) else "no labelled row"
         raise DataError(f"{method} needs at least two classes, but y has {found}")

@@ -1,10 +1,19 @@
 """Linear discriminant analysis."""
 
+from typing import Self
+
+import numpy as np
+from sklearn.base import clone
+
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.eigenproblem import Problem
 from eigenlens.numerics.scatter import class_scatters
 from eigenlens.numerics.span import Span
-from eigenlens.subspace.base import RatioMethod
+from eigenlens.numerics.sparse_rows import MOST_DENSE, Rows, column_means, in_units, is_sparse
+from eigenlens.numerics.spectral_regression import discriminants
+from eigenlens.numerics.tuning import tuning_sample
+from eigenlens.numerics.units import column_units
+from eigenlens.subspace.base import RatioMethod, check_components
 
 
 class LDA(RatioMethod):
@@ -16,6 +25,8 @@ class LDA(RatioMethod):
         At most, and by default, one fewer than the classes.
     shrinkage : float or "auto"
         0 is Fisher's method, which needs many more rows than columns.
+    rescale, direction_scale, pca_size
+        See ``RatioMethod``.
 
     Examples
     --------
@@ -32,3 +43,24 @@ class LDA(RatioMethod):
 
     def _most_components(self, span: Span, y: Array) -> int:
         return min(span.rank, int(y.max()))
+
+    def _fit(self, rows: Rows, labels: Array) -> Self:
+        # Regression solves LDA's own problem only, not a subclass's.
+        plain = type(self)._problem is LDA._problem and self.pca_size is None
+        if plain and is_sparse(rows) and rows.shape[0] * min(rows.shape) > MOST_DENSE:
+            return self._fit_by_regression(rows, labels)
+        return super()._fit(rows, labels)
+
+    def _fit_by_regression(self, rows: Rows, labels: Array) -> Self:
+        sample = tuning_sample((rows * rows).sum(axis=1), labels)
+        sampled_labels = np.unique(labels[sample], return_inverse=True)[1]
+        pilot = clone(self).set_params(n_components=None)
+        span, settings = pilot._settle(rows[sample], sampled_labels)
+        self.shrinkage_ = settings.shrinkage
+        self.units_ = None if span.units is None else column_units(rows)[0]
+        values, directions = discriminants(in_units(rows, self.units_), labels, self.shrinkage_)
+        count = len(values)
+        if self.n_components is not None:
+            count = check_components(self.n_components, count)
+        components = in_units(np.sqrt(len(labels)) * directions[:, :count].T, self.units_)
+        return self._store(values[:count], components, column_means(rows), rows)

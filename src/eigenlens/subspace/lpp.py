@@ -1,16 +1,24 @@
 """Locality preserving projections, without and with labels."""
 
+from typing import Any, Literal, get_args
+
+from scipy.sparse import csr_array
+
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.eigenproblem import Problem
-from eigenlens.numerics.graphs import heat_graph
+from eigenlens.numerics.graphs import binary_graph, cosine_graph, heat_graph
 from eigenlens.numerics.neighbours import Neighbours, nearest, nearest_classmates
 from eigenlens.numerics.scatter import degree_scatter, graph_scatter
 from eigenlens.numerics.span import Span
-from eigenlens.subspace.base import GraphMethod
+from eigenlens.numerics.sparse_rows import in_units
+from eigenlens.parameters import check_choice, check_number
+from eigenlens.subspace.base import DirectionScale, GraphMethod, PCASize, Rescale, Shrinkage
+
+EdgeWeights = Literal["heat", "cosine", "binary"]
 
 
 class LPP(GraphMethod):
-    """Keep neighbours together: X'DX p = lambda X'(D - W)X p, with W the heat-weighted graph.
+    """Keep neighbours together: X'DX p = lambda X'(D - W)X p, with W the graph of neighbours.
 
     Parameters
     ----------
@@ -18,7 +26,13 @@ class LPP(GraphMethod):
         By default, as many as PCA needs for 95% of the variance.
     n_neighbors : int
         Raise it for large or noisy data.
+    edge_weights : "heat", "cosine" or "binary"
+        Cosines are between the rows before centring; a negative one counts as zero.
+    heat_width : float
+        t in exp(-length^2 / t), as a multiple of the mean squared length of the edges.
     shrinkage : float or "auto"
+    rescale, direction_scale, pca_size
+        See ``RatioMethod``.
 
     Examples
     --------
@@ -29,11 +43,39 @@ class LPP(GraphMethod):
     (1297, 2)
     """
 
+    _conventions = (*GraphMethod._conventions, "edge_weights", "heat_width")
+    edge_weights: EdgeWeights = "heat"
+    heat_width: float = 1.0
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        n_neighbors: int = 5,
+        edge_weights: EdgeWeights = "heat",
+        heat_width: float = 1.0,
+        shrinkage: Shrinkage = "auto",
+        rescale: Rescale = "auto",
+        direction_scale: DirectionScale = "scatter",
+        pca_size: PCASize = None,
+    ) -> None:
+        super().__init__(n_components, n_neighbors=n_neighbors, shrinkage=shrinkage)
+        self.edge_weights, self.heat_width = edge_weights, heat_width
+        self.rescale, self.direction_scale, self.pca_size = rescale, direction_scale, pca_size
+
+    def _graph(self, span: Span, y: Array) -> csr_array:
+        kind = check_choice("edge_weights", self.edge_weights, get_args(EdgeWeights))
+        width = check_number("heat_width", self.heat_width, strict=True)
+        neighbours = self._neighbours(span.points, y)
+        if kind == "cosine":
+            return cosine_graph(neighbours, in_units(span.X, span.units))
+        return heat_graph(neighbours, width) if kind == "heat" else binary_graph(neighbours)
+
     def _neighbours(self, points: Array, y: Array) -> Neighbours:
         return nearest(points, self._k)
 
     def _problem(self, span: Span, y: Array) -> Problem:
-        graph = heat_graph(self._neighbours(span.points, y))
+        graph = self._graph(span, y)
         return Problem(degree_scatter(span.points, graph), graph_scatter(span.points, graph))
 
 
@@ -44,12 +86,17 @@ class SLPP(LPP):
     ----------
     n_components : int or None
         By default, one fewer than the classes. Ask for more where a class has several modes.
-    n_neighbors : int
-        As large as the classes, it joins every pair of classmates.
-    shrinkage : float or "auto"
+    n_neighbors : int or None
+        None joins every pair of classmates.
+    edge_weights, heat_width, shrinkage, rescale, direction_scale, pca_size
+        As in LPP.
     """
 
     labels = "yes"
 
     def _neighbours(self, points: Array, y: Array) -> Neighbours:
-        return nearest_classmates(points, y, self._k)
+        return nearest_classmates(points, y, len(y) if self.n_neighbors is None else self._k)
+
+    def _textbook(self) -> dict[str, Any]:
+        laplacianfaces = {"n_neighbors": None, "edge_weights": "cosine", "pca_size": None}
+        return super()._textbook() | laplacianfaces

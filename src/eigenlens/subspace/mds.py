@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from eigenlens.errors import DataError
+from eigenlens.errors import DataError, ParameterError
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.eigenproblem import Problem, count_for_share, fixed_signs, top_eigenpairs
 from eigenlens.numerics.projection import Projection
@@ -81,6 +81,12 @@ class MDS(SubspaceMethod):
         check_is_fitted(self, "eigenvalues_")
         return self._gower(self._squared(X, reset=False))
 
+    def inverse_transform(self, X: ArrayLike) -> Array:
+        """Rebuild rows from their projections."""
+        if self.metric != "euclidean":
+            raise ParameterError("MDS on precomputed distances has no rows to rebuild")
+        return super().inverse_transform(X)
+
     def _squared(self, X: ArrayLike, **checks: Any) -> Array:
         distances = validate_data(self, X, dtype=FLOATS, **checks)
         check_non_negative(distances, "MDS")
@@ -89,4 +95,5 @@ class MDS(SubspaceMethod):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        tags.input_tags.sparse = not tags.input_tags.pairwise
         return tags

@@ -1,17 +1,16 @@
 """Principal component analysis."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_array, check_is_fitted
 
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.eigenproblem import Problem, count_for_share
 from eigenlens.numerics.span import Span
 from eigenlens.parameters import check_number
-from eigenlens.subspace.base import FLOATS, VARIANCE_SHARE, SubspaceMethod
+from eigenlens.subspace.base import VARIANCE_SHARE, SubspaceMethod
 
 
 class PCA(SubspaceMethod):
@@ -19,7 +18,7 @@ class PCA(SubspaceMethod):
 
     Parameters
     ----------
-    n_components : int, float or None
+    n_components : int, float, "all" or None
         A number of directions, or a share of the variance between 0 and 1. None is 0.95.
 
     Attributes
@@ -33,7 +32,7 @@ class PCA(SubspaceMethod):
     array([[0.6, 0.8]])
     """
 
-    def __init__(self, n_components: float | None = None) -> None:
+    def __init__(self, n_components: float | Literal["all"] | None = None) -> None:
         self.n_components = n_components  # type: ignore[assignment]
 
     def _problem(self, span: Span, y: Array) -> Problem:
@@ -47,10 +46,8 @@ class PCA(SubspaceMethod):
         self.explained_variance_ratio_ = self.eigenvalues_ / self._variation
         return self
 
-    def inverse_transform(self, X: ArrayLike) -> Array:
-        """Rebuild rows from their projections."""
-        check_is_fitted(self, "components_")
-        return check_array(X, dtype=FLOATS) @ self.components_ + self.mean_
+    def _textbook(self) -> dict[str, Any]:
+        return {"n_components": "all"} if self.n_components is None else {}
 
     def _share(self) -> float | None:
         if isinstance(self.n_components, float | np.floating):
@@ -58,7 +55,8 @@ class PCA(SubspaceMethod):
         return VARIANCE_SHARE if self.n_components is None else None
 
     def _counts(self, span: Span, y: Array) -> Sequence[int]:
-        return [span.rank] if self._share() else super()._counts(span, y)
+        every = self._share() or (isinstance(self.n_components, str) and self.n_components == "all")
+        return [span.rank] if every else super()._counts(span, y)
 
     def _keep(self, eigenvalues: Array) -> int:
         share = self._share()

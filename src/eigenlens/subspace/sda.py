@@ -15,7 +15,7 @@ class SDA(LDA):
     """LDA that also keeps neighbours together: Sb p = lambda (Sw + a X'(D - W)X) p.
 
     Sb and Sw are those of the labelled rows, and the graph W joins all rows. The label -1
-    (or None) marks a row without a label.
+    marks a row without a label, as do NaN, None and pd.NA.
 
     Parameters
     ----------
