@@ -55,6 +55,7 @@ def test_columns_in_like_units_are_left_alone():
     assert LDA(shrinkage=0.3).fit(X, y).units_ is None
     assert LDA(shrinkage=0.3, rescale="always").fit(X, y).units_[20] == 16
     assert LDA(rescale="never").fit(*timed_iris()).n_components_ == 1
+    assert LDA(shrinkage=0.3).fit([[0, 0, 0], [1, 1, 40]], [0, 1]).units_ is None
 
 
 def test_validation_keeps_a_wide_column_that_tells_the_classes_apart():

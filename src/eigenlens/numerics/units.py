@@ -12,6 +12,8 @@ _WORTH_VALIDATING = 10
 _DOMINANT = 30
 # From about here, the narrow columns' squares are lost in the rounding of the widest one's.
 _DROWNING = 1e5
+# With fewer rows, a column in like units can be dominant by chance.
+_ENOUGH_ROWS = 5
 
 
 def column_units(X: Rows) -> tuple[Array, Array]:
@@ -36,6 +38,8 @@ def candidate_units(X: Rows, can_validate: bool) -> Sequence[Array | None]:
     narrow = ranges.min() if X.shape[0] > len(ranges) else np.median(ranges)
     if ranges.max() > _DROWNING * narrow:
         return [units]
+    if X.shape[0] < _ENOUGH_ROWS:
+        return [None]
     dominance = ranges.max() / np.median(ranges)
     if can_validate:
         return [None, units] if dominance > _WORTH_VALIDATING else [None]
