@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from eigenlens.errors import EigenlensError as EigenlensError
     from eigenlens.evaluation.comparison import compare as compare
+    from eigenlens.evaluation.paper import compare_table as compare_table
     from eigenlens.features.transformers import DinoV2 as DinoV2
     from eigenlens.features.transformers import Gist as Gist
     from eigenlens.features.transformers import Pixels as Pixels
@@ -40,6 +41,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "EigenlensError": "errors",
     "compare": "evaluation.comparison",
+    "compare_table": "evaluation.paper",
     "DinoV2": "features.transformers",
     "Gist": "features.transformers",
     "Pixels": "features.transformers",
