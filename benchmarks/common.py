@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from eigenlens.features.describe import cores
+from eigenlens.cores import cores
 
 DOCS = Path(__file__).parent.parent / "docs"
 

@@ -18,7 +18,7 @@ from measuring import (
     side_by_side,
 )
 
-from eigenlens.features.describe import cores
+from eigenlens.cores import cores
 from eigenlens.recognition.persistence import save_model
 
 _FULL, _FIVE = "full campus model", "five photos a building"

@@ -14,7 +14,7 @@ _QUOTA_FILES = ["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]
 
 
 def cores() -> int:
-    """The user's number, or else the cores that this process may use, within a container's quota."""
+    """The user's number, or else the cores that this process may use, within any quota."""
     if asked := os.environ.get(THREADS_VARIABLE):
         if not asked.isdecimal() or int(asked) < 1:
             raise ParameterError(f"{THREADS_VARIABLE} must be 1 or more; got {asked!r}")

@@ -221,8 +221,9 @@ def test_listed_values_are_tuned_inside_the_training_rows():
 def test_the_paired_tests_and_ties():
     differences = np.array([0.02, 0.03, 0.01, 0.04])
     # t = 0.025 / sqrt(0.000166667 (1/4 + 1)) = 1.732 on 3 degrees of freedom
-    assert corrected_t_test(differences, 1) == pytest.approx(0.1817, abs=1e-4)
-    assert corrected_t_test(np.tile(differences, 50), 1) > 0.02  # the plain test gives 1e-79
+    assert corrected_t_test(differences, 500, 500) == pytest.approx(0.1817, abs=1e-4)
+    assert corrected_t_test(np.tile(differences, 50), 500, 500) > 0.02  # the plain test gives 1e-79
+    assert corrected_t_test(np.full(2, 1 / 200), 200, 200) > 0.5
     assert mcnemar_test(np.arange(20) < 9, np.arange(20) == 19) == pytest.approx(22 / 1024)
     found = compare(
         X,

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from subprocess import DEVNULL
@@ -12,9 +13,11 @@ import pytest
 from photo_sets import refused, refusing_port, run, started, wait_until
 
 from eigenlens import Pixels, Recognizer
+from eigenlens import cores as cores_module
 from eigenlens.cores import cores
 from eigenlens.errors import DataWarning, SetupError
 from eigenlens.features import cache
+from eigenlens.features import cluster as cluster_module
 from eigenlens.features.cluster import on_cluster
 from eigenlens.features.describe import Runner
 from eigenlens.sources import snapshot
@@ -147,6 +150,68 @@ def test_a_cluster_gives_the_same_results_even_if_a_worker_dies(
         Recognizer("gist").fit(street / "old", runner=runner).save(tmp_path / "b")
     assert workers[0].wait() < 0
     assert (tmp_path / "b").read_bytes() == trained.read_bytes()
+
+
+def test_a_worker_that_joins_late_gets_the_set_up(cluster, street, tmp_path):
+    address, (*workers, _) = cluster
+    words = "worker", address, "--host", "127.0.0.1", "--no-dashboard", "--no-nanny"
+    options = {"command": [sys.executable, "-m", "dask"], "stdout": DEVNULL, "stderr": DEVNULL}
+
+    def setup():
+        with open(tmp_path / "log", "a") as log:
+            print(os.getpid(), file=log)
+
+    with on_cluster(address, setup=setup) as runner:
+        for worker in workers:
+            worker.kill()
+        with (
+            started(*words, cwd=tmp_path, **options) as late,
+            warnings.catch_warnings(action="ignore"),
+        ):
+            Recognizer("gist").fit(street / "new", runner=runner)
+    assert (tmp_path / "log").read_text().split() == [str(late.pid)]
+
+
+def test_with_no_worker_left_the_run_says_so_and_ends(cluster, street, monkeypatch):
+    address, (*workers, _) = cluster
+    monkeypatch.setattr(cluster_module, "_NEW_WORKER_SECONDS", 1)
+    with on_cluster(address) as runner:
+        for worker in workers:
+            worker.kill()
+        with (
+            pytest.warns(DataWarning, match="no worker is left"),
+            pytest.raises(SetupError, match="came back"),
+        ):
+            Recognizer("gist").fit(street / "new", runner=runner)
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"cpu.max": "250000 100000\n"}, 3),
+        ({"cpu.max": "max 100000\n"}, 64),
+        ({"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 64),
+    ],
+)
+def test_threads_keep_to_a_containers_quota(files, expected, tmp_path, monkeypatch):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(cores_module, "_CGROUP", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    assert cores() == expected
+
+
+def test_the_command_line_sets_the_threads(trained, street):
+    code = (
+        "import atexit, threadpoolctl as t, eigenlens.cli.main as m, eigenlens.cores as c;"
+        "atexit.register(lambda: print(c.cores(), "
+        "{p['num_threads'] for p in t.threadpool_info()})); m.main()"
+    )
+    words = "-c", code, "identify", trained, street / "new/Library", "--threads", 1
+    with started(*words, command=[sys.executable]) as process:
+        assert process.stdout.read().endswith("1 {1}\n")
 
 
 def test_a_scheduler_that_dies_gets_one_line(cluster, trained, street):

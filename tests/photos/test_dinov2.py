@@ -1,5 +1,6 @@
 """The real weights, against the network written out in NumPy."""
 
+import hashlib
 import os
 import subprocess
 import sys
@@ -13,9 +14,11 @@ from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
 from eigenlens import DinoV2, Recognizer
+from eigenlens.errors import SetupError
 from eigenlens.features.dinov2.backbones import BACKBONES
 from eigenlens.features.dinov2.graph import build_graph
 from eigenlens.features.dinov2.network import start_session
+from eigenlens.features.dinov2.weights import read_weights
 from eigenlens.sources.street import render_street
 
 
@@ -157,12 +160,35 @@ def test_no_network_and_no_weights(offline, street, tmp_path):
     line = refused("train", street / "old", "-o", tmp_path / "model", env=offline)
     assert "--features gist" in line
     assert "--weights" in line
+    assert "refused" in line
 
 
 def test_other_weights_are_refused(offline, street, tmp_path):
     (tmp_path / "model.safetensors").write_bytes(b"something else")
-    words = "train", street / "old", "-o", tmp_path / "model", "--weights", tmp_path
-    assert "not the weights" in refused(*words, env=offline)
+    words = "train", street / "old", "-o", tmp_path / "model", "--weights"
+    for given in (tmp_path, tmp_path / "model.safetensors"):
+        assert "not the weights" in refused(*words, given, env=offline)
+
+
+def test_damaged_weights_in_the_hubs_cache_are_fetched_again_once(tmp_path, monkeypatch):
+    import huggingface_hub as hub
+
+    (blob := tmp_path / "blob").write_bytes(b"damaged")
+    backbone = BACKBONES["dinov2"]._replace(sha256=hashlib.sha256(b"whole").hexdigest())
+    served = [b"whole", b"spoilt by a proxy"]
+
+    def download(*_, force_download, **__):
+        if force_download:
+            blob.write_bytes(served.pop(0))
+        return blob
+
+    monkeypatch.setattr(hub, "try_to_load_from_cache", lambda *_, **__: str(blob))
+    monkeypatch.setattr(hub, "get_hf_file_metadata", lambda *_, **__: None)
+    monkeypatch.setattr(hub, "hf_hub_download", download)
+    assert read_weights(backbone) == read_weights(backbone, str(blob)) == b"whole"
+    blob.write_bytes(b"damaged")
+    with pytest.raises(SetupError, match="a second download gave the same"):
+        read_weights(backbone)
 
 
 def test_concurrent_starts_repair_a_damaged_cache_and_then_need_no_network(

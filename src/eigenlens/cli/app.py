@@ -1,11 +1,40 @@
 """The table of commands."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any
 
 import typer
 
 from eigenlens import __version__
-from eigenlens.cli import compare, demo, download, editing, label, naming, serve, sort, video
+from eigenlens.cli import (
+    compare,
+    demo,
+    download,
+    editing,
+    label,
+    naming,
+    options,
+    serve,
+    sort,
+    video,
+)
+
+
+def _with_threads(command: Callable[..., None]) -> Callable[..., None]:
+    """The same command, with the option --threads."""
+
+    @wraps(command)
+    def limited(threads: int | None, **given: Any) -> None:
+        options.limit_threads(threads)
+        command(**given)
+
+    threads = Parameter("threads", Parameter.KEYWORD_ONLY, default=None, annotation=options.Threads)
+    limited.__signature__ = Signature([*signature(command).parameters.values(), threads])  # type: ignore[attr-defined]
+    limited.__annotations__ = command.__annotations__ | {"threads": options.Threads}
+    return limited
+
 
 app = typer.Typer(
     help="Learn to name buildings, faces or objects from a few photos of each.",
@@ -28,7 +57,7 @@ for command in (
     *(editing.add, editing.remove, editing.rename, naming.info),
     *(compare.compare, serve.serve, download.download),
 ):
-    app.command()(command)
+    app.command()(_with_threads(command))
 
 
 def _print_version(asked: bool) -> None:

@@ -1,6 +1,7 @@
 """Arguments that several commands share, and what they set up."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
@@ -11,6 +12,7 @@ import typer
 from typer import Argument, Option
 
 from eigenlens.cli.terminal import progress_bar
+from eigenlens.cores import THREADS_VARIABLE, cores
 from eigenlens.errors import DataError, ParameterError
 from eigenlens.features.registry import NEWEST
 
@@ -58,7 +60,7 @@ Threshold = Annotated[
 ]
 Weights = Annotated[
     Path | None,
-    Option(metavar="DIR", help="A folder with DINOv2's model.safetensors, to avoid the download."),
+    Option(metavar="PATH", help="DINOv2's model.safetensors or its folder, to avoid the download."),
 ]
 Scheduler = Annotated[
     str | None,
@@ -67,6 +69,21 @@ Scheduler = Annotated[
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor keep cached descriptors.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
+
+
+def limit_threads(asked: int | None) -> None:
+    """The numerical libraries read their limits when they load, which is after this."""
+    limits = "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"
+    if asked:
+        os.environ.update(dict.fromkeys([THREADS_VARIABLE, *limits], str(asked)))
+    for name in limits:
+        os.environ.setdefault(name, str(cores()))
+
+
+Threads = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="By default one a core, within a container's quota."),
+]
 
 
 def one_format(**chosen: bool) -> None:

@@ -103,8 +103,8 @@ class Results:
         if len(self.splits) == 1:
             truth = self.y[self.splits[0].test]
             return mcnemar_test(*(self.y[each.nearest[0]] != truth for each in (first, second)))
-        ratio = float(np.mean([len(split.test) / len(split.train) for split in self.splits]))
-        return corrected_t_test(np.subtract(first.errors, second.errors), ratio)
+        sizes = np.mean([(len(split.test), len(split.train)) for split in self.splits], axis=0)
+        return corrected_t_test(np.subtract(first.errors, second.errors), *sizes)
 
     @property
     def best(self) -> list[MethodResult]:

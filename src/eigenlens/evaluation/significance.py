@@ -7,7 +7,7 @@ from eigenlens.numerics.arrays import Array
 LEVEL = 0.05
 
 
-def corrected_t_test(differences: Array, test_per_training_row: float) -> float:
+def corrected_t_test(differences: Array, n_test: float, n_train: float) -> float:
     """Nadeau and Bengio's two-sided p for paired errors on splits that share their rows.
 
     The plain t-test takes the splits for independent, so enough of them prove anything.
@@ -15,9 +15,8 @@ def corrected_t_test(differences: Array, test_per_training_row: float) -> float:
     from scipy.special import stdtr
 
     n, mean = len(differences), differences.mean()
-    variance = differences.var(ddof=1) * (1 / n + test_per_training_row)
-    if variance <= 0:
-        return float(mean == 0)
+    # Errors are counts, so a few splits may agree exactly by chance; one row is the least spread.
+    variance = max(differences.var(ddof=1), n_test**-2) * (1 / n + n_test / n_train)
     return float(2 * stdtr(n - 1, -abs(mean) / np.sqrt(variance)))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from eigenlens.errors import SetupError
 from eigenlens.features.dinov2.backbones import Backbone
-from eigenlens.features.dinov2.weights import check_folder, read_weights
+from eigenlens.features.dinov2.weights import given_file, read_weights
 from eigenlens.files import cache_folder, read_sealed, write_sealed
 
 _GRAPH_VERSION = 3  # raise it whenever graph.py changes
@@ -23,7 +23,8 @@ def network(backbone: Backbone, folder: str | None) -> Any:
 
 @cache
 def _network(backbone: Backbone, folder: str | None, home: Path) -> Any:
-    check_folder(backbone, folder)
+    if folder:
+        given_file(backbone, folder)  # a mistake shows even once the graph is cached
     name = f"{backbone.repository.rpartition('/')[2]}-{backbone.revision[:8]}"
     path = home / f"{name}-{_GRAPH_VERSION}.graph"
     return start_session(read_sealed(path) or _build(backbone, folder, path))
@@ -42,6 +43,7 @@ def start_session(graph: bytes) -> Any:
 
 def _build(backbone: Backbone, folder: str | None, path: Path) -> bytes:
     from filelock import FileLock
+    from safetensors.numpy import load
 
     from eigenlens.features.dinov2.graph import build_graph
 
@@ -49,7 +51,9 @@ def _build(backbone: Backbone, folder: str | None, path: Path) -> bytes:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not (graph := read_sealed(path)):  # another process may have built it meanwhile
-                write_sealed(path, graph := build_graph(backbone, read_weights(backbone, folder)))
+                write_sealed(
+                    path, graph := build_graph(backbone, load(read_weights(backbone, folder)))
+                )
     except OSError as error:
         raise SetupError(
             f"{path.parent}: cannot keep DINOv2's network here ({error.strerror}); "
