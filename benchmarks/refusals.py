@@ -5,12 +5,12 @@ from alterations import bad_weather, burst
 from building_tasks import ask, fit, named, only, percent, pixels_of, strangers, tasks
 from common import Headlined, table
 
-_FAR, _NEAR = "another city", "five buildings next door, 10 draws"
+_FAR, _NEAR = "another city", "five buildings next door, 5 draws"
 _CAMPUS = {"campus": "Full campus model", "campus, five-shot": "Five photos a building"}
 
 
 def next_door(draws, whole):
-    for seed in range(10):
+    for seed in range(5):
         taught, test, _ = draws[seed % len(draws)]
         labels = np.random.default_rng(seed).permutation(sorted(set(taught[1])))
         gone, kept = set(labels[:5]), set(labels[5:])

@@ -36,13 +36,11 @@ class _Projected(NamedTuple):
     test: Any
     y: Array  # of the training rows
     metric: str
-    with_means: bool
 
     def nearest_rows(self, width: int) -> Array:
         if sparse.issparse(self.train):
             return pairwise_distances_argmin(self.test, self.train, metric=self.metric)
-        means = self.with_means and width > 1
-        search = NearestNeighbour(self.train[:, :width], self.y, self.metric, means)
+        search = NearestNeighbour(self.train[:, :width], self.y, self.metric)
         return search.nearest_rows(self.test[:, :width])
 
 
@@ -84,10 +82,13 @@ def _project(fitted: Any, data: Data, split: Split, metric: str) -> _Projected:
     train, test, y = data.X[split.train], data.X[split.test], data.y[split.train]
     if fitted is not None:
         train, test = (_checked(fitted.transform(rows)) for rows in (train, test))
-    scores_itself = isinstance(fitted, BlendedLDA) and metric != "euclidean"
     if metric == "auto":
-        metric = "cosine" if scores_itself or sparse.issparse(train) else _better_metric(train, y)
-    return _Projected(train, test, y, metric, scores_itself)
+        metric = (
+            "cosine"
+            if isinstance(fitted, BlendedLDA) or sparse.issparse(train)
+            else _better_metric(train, y)
+        )
+    return _Projected(train, test, y, metric)
 
 
 def _checked(rows: Any) -> Any:

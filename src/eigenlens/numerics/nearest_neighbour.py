@@ -42,8 +42,6 @@ class NearestNeighbour:
         return np.vstack(parts)
 
     def nearest_rows(self, queries: Array) -> Array:
-        if self._means is not None:
-            return self.rank(queries, 1).rows[:, 0]
         parts = [self._similarity(queries[part]).argmax(axis=1) for part in self._blocks(queries)]
         return self._order[np.concatenate(parts)]
 

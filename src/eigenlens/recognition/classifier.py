@@ -116,7 +116,8 @@ class BlendedLDA(SubspaceClassifier):
     """The recogniser's default method, ``auto``, as a classifier for any embeddings.
 
     Rows are compared by the mean of two cosines: in LDA's subspace, and in the whole space
-    whitened by the within-class scatter. A class scores by its nearest row and by its mean.
+    whitened by the within-class scatter. A class scores by its nearest row, and where there are
+    ``parts`` by its mean too.
     With unlabelled rows it fits SDA, then fits again with the clearly
     recognised ones as classmates.
 
@@ -161,11 +162,15 @@ class BlendedLDA(SubspaceClassifier):
     def _learn_with(method: LDA, X: Array, y: Array, parts: Array | None) -> Learnt:
         views, views_y = _with_parts(X, y, parts)
         whitening = _whitening(views, views_y)
+        # Without parts a class is less compact, and its mean made more errors than it mended.
+        class_means = parts is not None
         if _nothing_to_separate(X, y):
-            return Learnt(Space(None, whitening, blend=True, class_means=True), None)
+            return Learnt(Space(None, whitening, blend=True, class_means=class_means), None)
         projection = method.fit(views, views_y).projection().leading(_MOST_DIRECTIONS)
         bias = _usual_length(projection(_sample(X, y)))
-        return Learnt(Space(projection, whitening, bias, blend=True, class_means=True), method)
+        return Learnt(
+            Space(projection, whitening, bias, blend=True, class_means=class_means), method
+        )
 
 
 class NearestInSubspace(SubspaceClassifier):

@@ -116,7 +116,7 @@ def build_method(name: str, parameters: Mapping[str, Any] | None = None) -> Any:
 
 
 def configured(estimator: Any, name: str, parameters: Mapping[str, Any]) -> Any:
-    known = estimator.get_params(deep=False)
+    known = [*estimator.get_params(deep=False), *getattr(estimator, "_conventions", ())]
     if unknown := [key for key in parameters if key not in known]:
         raise ParameterError(f"{name} has no parameter {unknown[0]!r}; it has {', '.join(known)}")
     return estimator.set_params(**parameters)
@@ -134,15 +134,3 @@ def describe_method(estimator: Any) -> tuple[str, dict[str, Any]] | None:
     if name in METHODS and type(estimator) is METHODS[name].kind:
         return name, parameters
     return None
-
-
-def table_row(estimator: Any) -> Method | None:
-    """The row for one of our estimators, or for the one inside a ``Kernelized``."""
-    described = describe_method(estimator)
-    return named_row(described[0]) if described else None
-
-
-def takes_unlabelled(estimator: Any) -> bool:
-    """Whether it understands the label -1, or ignores labels altogether."""
-    row = table_row(estimator)
-    return row is not None and row.labels != "yes"
