@@ -102,6 +102,7 @@ SPREADSHEET_HABITS = {
     "semicolons": lambda text: text.replace(",", ";"),
     "tabs": lambda text: text.replace(",", "\t"),
     "capitals": lambda text: text.replace("path,label", "Path,LABEL"),
+    "other headers": lambda text: text.replace("path,label", "File Name,category"),
     "blank rows": lambda text: "\n" + text.replace("\n", "\n,\n\n"),
     "spaces": lambda text: text.replace(",", " , ").replace("\n", "\u00a0\n "),
     "no-break spaces": lambda text: text.replace(",Old ", ",Old\u00a0"),
@@ -123,11 +124,17 @@ def test_a_spreadsheets_manifest_gives_the_same_model(habit, photos, trained, st
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"file,label\na.jpg,A\n", "row 1: the header has no column path"),
+        (b"where,label\na.jpg,A\n", "row 1: the header has no column path"),
         (b"\npath;name\na.jpg;A\n", "row 2: the header has no column label"),
         (b"path,label,label\na.jpg,A,B\n", "two columns are named label"),
         (b"path,label\na.jpg,Hall, East\n", "row 2: more cells"),
         (b"path,label,\na.jpg,Hall, East,\n", "row 2: more cells"),
+        (b"path,label,group\na.jpg,Mill, Old,\n", "row 2: more cells.*quotes"),
+        (b"path,label,group\na.jpg,Mill, Old,\nb.jpg,Mill, Old,\n", "row 2: more cells"),
+        (b"path;label;group;\na.jpg;Hall;;\nb.jpg;Mill;Old;;\n", "row 3: more cells"),
+        (b"filename,image,class\na.jpg,b.jpg,A\n", "both filename and image could be the path"),
+        (b"path,class,category\na.jpg,A,B\n", "both class and category could be the label"),
+        (b"path,label\na.jpg,\n", "its label is empty, as all are"),
         (b'path,label\na.jpg,"Hall\nb.jpg,Mill\n', "row 2: a quote is never closed"),
         ("path,label\na.jpg,Café\n".encode("cp1252"), "CSV UTF-8"),
         ("path,label\n".encode("utf-16"), "CSV UTF-8"),
@@ -144,7 +151,7 @@ def test_bad_rows_are_reported_by_number(photos):
     (photos / "m.csv").write_text("path,label\nLibrary/0.jpg,A\n\nLibrary/1.jpg,\ngone.jpg,B\n")
     with pytest.warns(DataWarning) as caught:
         assert fit(photos / "m.csv").classes_.tolist() == ["A"]
-    assert "row 4: skipped, as its label is empty" in str(caught[0].message)
+    assert "row 4: took 1 row with an empty label as unlabelled" in str(caught[0].message)
     assert "row 5" in str(caught[1].message)
     assert "gone.jpg: skipped: no such file" in str(caught[1].message)
 

@@ -18,7 +18,7 @@ from eigenlens.numerics.arrays import UNLABELLED, Array
 from eigenlens.numerics.splits import merge_groups
 from eigenlens.recognition.groups import related_photos
 from eigenlens.sources.collection import labelled_photos, listed_photos
-from eigenlens.sources.entry import clean_label
+from eigenlens.sources.entry import clean_label, label_key
 from eigenlens.sources.matrices import read_rows
 from eigenlens.store.gallery import Gallery
 
@@ -106,7 +106,7 @@ def gather(
     order = np.array([row for _, row in kept])
     return Samples(
         photos.descriptor[order],
-        [str(entry.label) for entry, _ in kept],
+        [label_key(str(entry.label)) for entry, _ in kept],
         related_photos(photos)[order],
         [entry.photo for entry, _ in kept],
         name,
@@ -118,7 +118,9 @@ def gather(
 def _is_matrix(data: Any) -> bool:
     if hasattr(data, "ndim"):
         return bool(data.ndim == 2)
-    return len(data) > 0 and np.ndim(data[0]) == 1
+    return (
+        len(data) > 0 and not isinstance(data[0], bytearray | memoryview) and np.ndim(data[0]) == 1
+    )
 
 
 def _from_rows(X: Any, y: Any, groups: Any) -> Samples:
@@ -137,5 +139,5 @@ def _from_rows(X: Any, y: Any, groups: Any) -> Samples:
     labels: list[str | None] = [None] * n_rows
     if y is not None:
         cleaned = map(clean_label, y)
-        labels = [f"{n:.15g}" if isinstance(n, float) else str(n) for n in cleaned]
+        labels = [f"{n:.15g}" if isinstance(n, float) else label_key(n) for n in cleaned]
     return Samples(X, labels, merge_groups(keys))

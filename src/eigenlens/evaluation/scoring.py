@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.errors import DataError, PhotoError
+from eigenlens.errors import DataError, PhotoError, warn
 from eigenlens.features.describe import Runner, readable
 from eigenlens.recognition.model import Model
 from eigenlens.sources.entry import Entry, distinct_photos
 from eigenlens.sources.photo import photo_digest
+from eigenlens.store.buildings import LabelIndex, near_twins
 
 
 def evaluate(
@@ -27,7 +28,18 @@ def evaluate(
         )
     answers = (PhotoError(a.error) if a.error else a for a in model.identify(fresh, 1, runner))
     labels = {str(label) for label in model.gallery.labels}
-    pairs = [(str(entry.label), answer) for entry, answer in readable(fresh, answers)]
+    index = LabelIndex(model.gallery.buildings)
+
+    def as_the_model_spells(label: Any) -> str:
+        return str(label if (row := index.row_of(label)) is None else model.gallery.labels[row])
+
+    pairs = [(as_the_model_spells(e.label), answer) for e, answer in readable(fresh, answers)]
+    others = sorted({truth for truth, _ in pairs} - labels)
+    for label, twin in near_twins(model.gallery.buildings, others):
+        warn(
+            f"the label {label!r} is nearly the same as {twin!r}, and counts as a stranger; "
+            "if they are one, spell them alike"
+        )
     known = [(truth, answer) for truth, answer in pairs if truth in labels]
     strangers = [answer for truth, answer in pairs if truth not in labels]
     outcomes = Counter((truth, str(answer.candidates[0].label)) for truth, answer in known)

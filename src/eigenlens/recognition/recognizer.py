@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from eigenlens.errors import ModelError, ParameterError, PhotoError
 from eigenlens.features.describe import Runner, describe_readable
-from eigenlens.features.extractor import Look, first_look
+from eigenlens.features.extractor import Extractor, Look, first_look
 from eigenlens.features.pipelines import resolve_features
 from eigenlens.features.transformers import transformer_for
 from eigenlens.numerics.arrays import Array
@@ -45,8 +45,8 @@ FilePath = str | os.PathLike[str]
 class Recognizer(ClassifierMixin, BaseEstimator):
     """Learn to name photos: descriptors, then a subspace, then the nearest neighbour.
 
-    Photos are paths, PIL images or uint8 RGB arrays. A folder, or a CSV with a ``path``
-    column, stands for the photos in it.
+    Photos are paths, bytes, open files, PIL images or uint8 arrays. A folder, or a CSV with a
+    ``path`` column, stands for the photos in it.
 
     Parameters
     ----------
@@ -193,7 +193,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         photo's GPS, or from ``at``, a (lat, lon) pair. A photo of any other comes back unknown.
         """
         narrowing = Narrowing(self.model.gallery.buildings, within, at, only)
-        return list(self.model.identify(listed_photos(photos), top, runner, narrowing))
+        entries = listed_photos(_rows_apart(photos, self.model.features))
+        return list(self.model.identify(entries, top, runner, narrowing))
 
     def identify_video(self, video: Any) -> Iterator[Segment]:
         """Which building is in view, and when. Segments are yielded as they close.
@@ -272,10 +273,17 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     def _entries(
         self, photos: Any, labels: Any, groups: Any, unlabelled: Any, strangers: Any
     ) -> list[Entry]:
-        classifier = self._settings()[0]  # bad settings show before any photo is described
-        entries = [] if photos is None else labelled_photos(photos, labels, groups)
+        # Bad settings show before any photo is described.
+        takes_unlabelled = self._settings()[0].takes_unlabelled()
+        features = resolve_features(self.features).describer
+        photos, unlabelled, strangers = (
+            _rows_apart(given, features) for given in (photos, unlabelled, strangers)
+        )
+        entries = []
+        if photos is not None:
+            entries = labelled_photos(photos, labels, groups, keep_unlabelled=takes_unlabelled)
         extra = [] if unlabelled is None else unlabelled_photos(unlabelled)
-        if extra and not classifier.takes_unlabelled():
+        if extra and not takes_unlabelled:
             raise ParameterError(
                 f"method {self.method} cannot use unlabelled photos; use auto or sda"
             )
@@ -293,3 +301,9 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array, tags.input_tags.string = False, True
         return tags
+
+
+def _rows_apart(photos: Any, features: Any) -> Any:
+    """To someone else's transformer a matrix is rows, though it could be one grey photo."""
+    is_matrix = isinstance(photos, np.ndarray) and photos.ndim == 2
+    return list(photos) if is_matrix and not isinstance(features, Extractor) else photos

@@ -1,6 +1,7 @@
 """One photo of a collection, with what is known about it."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,6 +14,8 @@ from eigenlens.errors import DataError, warn
 
 Label: TypeAlias = str | int | float
 FRAME_MARK = "@"  # between a clip's name and a frame's time
+_WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
+_RAW_BYTE = re.compile("[\ud800-\udfff]")  # how Python holds a name that is not UTF-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +52,9 @@ def distinct_photos(digested: Iterable[tuple[Entry, str]]) -> dict[str, Entry]:
         copies.setdefault(digest, []).append(entry)
     distinct = {}
     for digest, entries in copies.items():
-        by_label = {str(entry.label): entry for entry in entries if entry.label is not None}
+        by_label = {label_key(entry.label): entry for entry in entries if entry.label is not None}
         if len(by_label) > 1:
-            claims = " and ".join(f"{entry} ({label})" for label, entry in by_label.items())
+            claims = " and ".join(f"{entry} ({entry.label})" for entry in by_label.values())
             warn(f"conflict: {claims} are the same photo; skipped until it has one label")
         elif len(entries) == 1:
             distinct[digest] = entries[0]
@@ -69,6 +72,8 @@ def clean_label(label: Any) -> Label:
     """A plain string or number, with each accented letter and each space written in one way."""
     if isinstance(label, np.generic):
         label = label.item()
+    if isinstance(label, str) and _RAW_BYTE.search(label):
+        raise DataError(f"a label must be UTF-8 text; got {label!r}")
     if isinstance(label, str) and label.strip():
         return composed(" ".join(label.split()))
     if isinstance(label, int) or (isinstance(label, float) and np.isfinite(label)):
@@ -76,5 +81,12 @@ def clean_label(label: Any) -> Label:
     raise DataError(f"a label must be a name or a number; got {label!r}")
 
 
+def label_key(label: Label) -> str:
+    """The same for one label however a table typed it: 2, "2" and "2.0", but not "02"."""
+    whole = _WHOLE_NUMBER.fullmatch(text := str(label))
+    return whole[1] if whole else text
+
+
 def composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    """In the one form in which a model stores it."""
+    return unicodedata.normalize("NFC", _RAW_BYTE.sub("\ufffd", text))

@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenlens.errors import DataError, warn
 from eigenlens.numerics.arrays import Array
+from eigenlens.sources.manifest import SYNONYMS
 from eigenlens.sources.spreadsheet import Row, read_table
 
 _LABEL_NAMES = "label", "class", "target", "category", "species", "y"
@@ -25,7 +26,8 @@ def read_feature_table(path: Path) -> tuple[Array, Array, Array | None] | None:
         return None
     columns = [name for name in header if name not in (label, "group")]
     numeric = [name for name in columns if rows and not np.isnan(_number(rows[0].cells[name]))]
-    if "path" in header or 2 * len(numeric) <= len(columns):
+    lists_photos = any(SYNONYMS["path"].fullmatch(name) for name in {*columns} - {*numeric})
+    if "path" in header or lists_photos or 2 * len(numeric) <= len(columns):
         return None
     if twins := [name for name in columns if name.lower() in _LABEL_NAMES[:-1]]:
         raise DataError(f"{path}: both {label} and {twins[0]} could be the label; remove one")

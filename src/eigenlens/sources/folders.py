@@ -1,22 +1,33 @@
 """Finding photos in folders, and labels in folder names."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from eigenlens.errors import DataError, warn
 from eigenlens.sources.clips import is_clip
-from eigenlens.sources.entry import Entry, clean_label
+from eigenlens.sources.entry import Entry, Label, clean_label
+from eigenlens.sources.layout import LAYOUT, check_layout
+from eigenlens.sources.photo import looks_like_photo
 from eigenlens.text import counted
 
 PHOTO_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".avif"),
     *(".heic", ".heif", ".hif", ".tif", ".tiff", ".bmp", ".gif", ".ppm", ".pgm", ".pbm", ".pnm"),
 }
-_UNREAD_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".raf", ".rw2", ".jp2", ".jxl"}
-_CLUTTER = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
-_SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validation", "dev"}
-_LAYOUT = "expected one folder for each label, as in {0}/Town Hall/1.jpg and {0}/Old Mill/1.jpg"
+_UNREAD_SUFFIXES = {
+    *(".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".srw"),
+    *(".3fr", ".iiq", ".sr2", ".jp2", ".jxl", ".psd", ".tga"),
+}
+_SIDECAR_SUFFIXES = {".txt", ".db", ".thm"}  # notes, and thumbnails of other files
+# Systems put a sign before one word of housekeeping. People write "#1 Court" and "@home".
+_SYSTEM_FOLDER = re.compile(
+    r"[#@$~]\S*(recycle|trash|snapshot|thumb|te?mp\b|cache|transcode|syno|eadir|sharebin)\S*"
+    r"|__macosx|lost\+found|lost\.dir|found\.\d{3}|recycler"
+    r"|system volume information|network trash folder|temporary items",
+    re.IGNORECASE,
+)
 
 
 def photos_under(folder: Path) -> list[Path]:
@@ -37,21 +48,8 @@ def label_folders(root: Path) -> list[Entry]:
     loose = [child for child in children if child not in found and _is_photo(child)]
     if not filled:
         cause = "the photos are in no label folder" if loose else "no photos found"
-        raise DataError(f"{root}: {cause}; {_LAYOUT.format(root)}")
-    nested = [
-        folder for folder, photos in filled.items() if all(p.parent != folder for p in photos)
-    ]
-    splits = [folder for folder in nested if folder.name.lower() in _SPLIT_NAMES]
-    if len(splits) > 1 or len(splits) == len(filled):
-        raise DataError(
-            f"{root}: holds splits ({', '.join(split.name for split in splits)}), not labels; "
-            f"give one of them: {_LAYOUT.format(splits[-1])}"
-        )
-    if len(filled) == 1 and nested and len({p.parent for p in filled[nested[0]]}) > 1:
-        raise DataError(
-            f"{root}: its only folder holds further folders; if those are the labels, give "
-            f"{nested[0]}; if {nested[0].name} is the label, put a photo directly in it"
-        )
+        raise DataError(f"{root}: {cause}; {LAYOUT.format(root)}")
+    check_layout(root, filled)
     if loose:
         warn(
             f"{root}: skipped {counted(len(loose), 'photo')} in no label folder, as {loose[0].name}"
@@ -59,10 +57,17 @@ def label_folders(root: Path) -> list[Entry]:
     for folder in sorted(found.keys() - filled.keys()):
         warn(f"{folder}: skipped, as it holds no photos")
     return [
-        Entry(photo, clean_label(folder.name), name=photo.relative_to(root).as_posix())
-        for folder, photos in filled.items()
-        for photo in photos
+        Entry(photo, label, name=photo.relative_to(root).as_posix())
+        for folder, label in zip(filled, map(_label_of, filled), strict=True)
+        for photo in filled[folder]
     ]
+
+
+def _label_of(folder: Path) -> Label:
+    try:
+        return clean_label(folder.name)
+    except DataError as error:
+        raise DataError(f"{folder}: {error}; rename the folder") from None
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
@@ -73,7 +78,7 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     for child in _children(folder):
         if os.path.isdir(child):
             yield from _walk(child, seen)
-        elif _is_photo(child) or is_clip(child):
+        elif is_clip(child) or _is_photo(child):
             yield child
         elif child.suffix.lower() in _UNREAD_SUFFIXES:
             warn(f"{child}: skipped, as this format is not read; export it as JPEG")
@@ -85,8 +90,16 @@ def _children(folder: Path) -> list[Path]:
     except OSError as error:
         warn(f"{folder}: skipped: {error.strerror}")
         return []
-    return [folder / name for name in names if name[0] != "." and name.lower() not in _CLUTTER]
+    return [folder / name for name in names if not (name[0] == "." or _is_system(folder, name))]
+
+
+def _is_system(folder: Path, name: str) -> bool:
+    return bool(_SYSTEM_FOLDER.fullmatch(name)) and os.path.isdir(folder / name)
 
 
 def _is_photo(path: Path) -> bool:
-    return path.suffix.lower() in PHOTO_SUFFIXES
+    """A photo's suffix is believed, so that a damaged photo is named when it is read."""
+    suffix = path.suffix.lower()
+    if suffix in _SIDECAR_SUFFIXES or suffix in _UNREAD_SUFFIXES:  # raw files start as TIFFs do
+        return False
+    return suffix in PHOTO_SUFFIXES or looks_like_photo(path)

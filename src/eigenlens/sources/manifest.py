@@ -1,31 +1,42 @@
 """CSV manifests, which list photos."""
 
 import os
+import re
 import unicodedata
 from pathlib import Path
 
 from eigenlens.errors import DataError, warn
 from eigenlens.sources.entry import Entry, clean_label
 from eigenlens.sources.spreadsheet import read_table
+from eigenlens.text import with_raw_bytes
 
 _COLUMNS = "path", "label", "group"
+SYNONYMS = {
+    "path": re.compile(
+        r"(file|image|img|photo|picture)([ _-]?file)?([ _-]?(name|path))?", re.IGNORECASE
+    ),
+    "label": re.compile(r"(label|class|category)([ _-]?name)?", re.IGNORECASE),
+}
 # What identify --csv adds. Its output is meant to be corrected and fed back.
 ANSWER_COLUMNS = "confidence", "best_guess", "nearest_photo", "error", "familiarity"
 
 
 def read_manifest(path: Path, labelled: bool) -> list[Entry]:
+    """A row whose label is empty gives an entry with none."""
     needed = ["path", "label"] if labelled else ["path"]
-    header, rows = read_table(path, needed, _COLUMNS)
+    header, rows = read_table(path, needed, _COLUMNS, SYNONYMS)
+    if not labelled:
+        header = [name for name in header if not SYNONYMS["label"].fullmatch(name)]
     if unused := [name for name in header if name not in _COLUMNS + ANSWER_COLUMNS]:
         advice = "; facts about a label go in a file for --details" * labelled
         warn(f"{path}: columns that are not used: {', '.join(dict.fromkeys(unused))}{advice}")
     entries = []
     for origin, row in rows:
-        if empty := [name for name in needed if not row[name]]:
-            warn(f"{origin}: skipped, as its {empty[0]} is empty")
+        if not row["path"]:
+            warn(f"{origin}: skipped, as its path is empty")
             continue
         name = _existing_spelling(path.parent, row["path"])
-        label = clean_label(row["label"]) if labelled else None
+        label = clean_label(row["label"]) if labelled and row["label"] else None
         entries.append(Entry(path.parent / name, label, row.get("group", ""), name, origin))
     if not entries:
         raise DataError(f"{path}: lists no photos; add rows under the header")
@@ -34,6 +45,7 @@ def read_manifest(path: Path, labelled: bool) -> list[Entry]:
 
 def _existing_spelling(folder: Path, name: str) -> str:
     """Windows writes backslashes, and macOS may store accents apart from their letters."""
+    name = with_raw_bytes(name)
     slashed = name.replace("\\", "/")
     spellings = [name, *(unicodedata.normalize(form, slashed) for form in ("NFC", "NFD"))]
     return next((each for each in spellings if os.path.exists(folder / each)), slashed)

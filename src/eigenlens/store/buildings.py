@@ -1,12 +1,16 @@
 """A model's buildings, as a table. A photo names its building by the row."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from eigenlens.errors import DataError, warn
 from eigenlens.sources.details import Details, DetailsRow
-from eigenlens.sources.entry import Label, clean_label
+from eigenlens.sources.entry import Label, clean_label, label_key
 from eigenlens.sources.positions import degrees
+from eigenlens.text import folded
+
+_WORD_GAP = re.compile(r"(?<=[^\W\d])[ _-]+|(?<=\d)[ _-]+(?=[^\W\d])")
 
 
 @dataclass(frozen=True)
@@ -26,19 +30,58 @@ def rows_by_label(buildings: Sequence[Building]) -> dict[str, int]:
     return {str(building.label): row for row, building in enumerate(buildings)}
 
 
+class LabelIndex:
+    """Finds a label's row. An exact spelling wins, as a saved model may hold both 2 and 2.0."""
+
+    def __init__(self, buildings: Sequence[Building]) -> None:
+        self._rows = {label_key(b.label): row for row, b in enumerate(buildings)}
+        self._rows |= rows_by_label(buildings)
+
+    def row_of(self, label: Label) -> int | None:
+        return self._rows.get(str(label), self._rows.get(label_key(label)))
+
+
 def find_building(buildings: Sequence[Building], label: Label) -> int:
-    rows, text = rows_by_label(buildings), str(clean_label(label))
-    if text not in rows:
-        raise DataError(_no_such_label(text, rows))
-    return rows[text]
+    if (row := LabelIndex(buildings).row_of(label := clean_label(label))) is None:
+        raise DataError(_no_such_label(str(label), rows_by_label(buildings)))
+    return row
+
+
+def with_labels(buildings: Sequence[Building], labels: Iterable[Label]) -> list[Building]:
+    """A further building for each new label, in its shortest spelling. Near twins are named."""
+    known = LabelIndex(buildings)
+    new: dict[str, Label] = {}
+    for label in sorted(labels, key=lambda label: (len(str(label)), str(label))):
+        if known.row_of(label) is None:
+            new.setdefault(label_key(label), label)
+    for label, twin in near_twins(buildings, new.values()):
+        warn(
+            f"the label {label!r} is nearly the same as {twin!r}, and is kept apart; "
+            "if they are one, rename merges them"
+        )
+    return [*buildings, *map(Building, new.values())]
+
+
+def near_twins(
+    buildings: Sequence[Building], new: Iterable[Label]
+) -> Iterator[tuple[Label, Label]]:
+    """Each new label that a person would read as a known or an earlier one, with that one."""
+    seen = {_loosely(building.label): building.label for building in buildings}
+    for label in new:
+        if (twin := seen.setdefault(_loosely(label), label)) != label:
+            yield label, twin
+
+
+def _loosely(label: Label) -> str:
+    return _WORD_GAP.sub("", folded(str(label))).rstrip(".\0")
 
 
 def detailed(buildings: Sequence[Building], rows: Iterable[DetailsRow]) -> tuple[Building, ...]:
     """Each given column replaces the one of its name. Other columns and labels stay as they are."""
-    table, known = list(buildings), rows_by_label(buildings)
+    table, known = list(buildings), LabelIndex(buildings)
     for origin, label, columns in rows:
-        if (row := known.get(str(label))) is None:
-            warn(f"{origin}: skipped: {_no_such_label(str(label), known)}")
+        if (row := known.row_of(label)) is None:
+            warn(f"{origin}: skipped: {_no_such_label(str(label), rows_by_label(buildings))}")
             continue
         merged = (table[row].details | columns).items()
         table[row] = replace(table[row], details={k: v for k, v in merged if v != ""})

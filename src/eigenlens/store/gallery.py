@@ -14,7 +14,14 @@ from eigenlens.features.extractor import Description
 from eigenlens.numerics.arrays import UNLABELLED, Array
 from eigenlens.sources.details import DetailsRow
 from eigenlens.sources.entry import FRAME_MARK, Entry, Label, clean_label, composed, distinct_photos
-from eigenlens.store.buildings import Building, detailed, find_building, label_order, rows_by_label
+from eigenlens.store.buildings import (
+    Building,
+    LabelIndex,
+    detailed,
+    find_building,
+    label_order,
+    with_labels,
+)
 from eigenlens.store.photos import STRANGER, Photos
 
 _FRAME_TIME = re.compile(rf"{FRAME_MARK}\d+\.\d+s$")
@@ -71,16 +78,16 @@ class Gallery:
         """A known photo takes a given group; a label only if it had none, or ``relabel``."""
         given = list(described)
         descriptions = {description.digest: description for _, description in given}
-        buildings, building_rows = list(self.buildings), rows_by_label(self.buildings)
+        distinct = distinct_photos((e, d.digest) for e, d in given)
+        labels = [entry.label for entry in distinct.values() if entry.label is not None]
+        index = LabelIndex(buildings := with_labels(self.buildings, labels))
         known = {digest: row for row, digest in enumerate(self.photos.digest)}
         y, name, group = self.photos.y.copy(), self.photos.name.copy(), self.photos.group.copy()
         new: list[dict[str, Any]] = []
-        for digest, entry in distinct_photos((e, d.digest) for e, d in given).items():
-            building = STRANGER if entry.stranger else UNLABELLED
-            if entry.label is not None:
-                building = building_rows.setdefault(str(entry.label), len(buildings))
-                if building == len(buildings):
-                    buildings.append(Building(entry.label))
+        for digest, entry in distinct.items():
+            building = None if entry.label is None else index.row_of(entry.label)
+            if building is None:
+                building = STRANGER if entry.stranger else UNLABELLED
             if (row := known.get(digest)) is None:
                 facts = {"y": building, "name": entry.stored_name(digest), "group": entry.group}
                 new.append(vars(descriptions[digest]) | facts)
@@ -161,7 +168,7 @@ class Gallery:
         """
         row, new = find_building(self.buildings, old), clean_label(new)
         buildings = list(self.buildings)
-        if (other := rows_by_label(self.buildings).get(str(new), row)) != row:
+        if (other := LabelIndex(self.buildings).row_of(new)) is not None and other != row:
             y = np.where(self.photos.y == row, other, self.photos.y)
             details = buildings[row].details | buildings[other].details
             buildings[other] = replace(buildings[other], details=details)
