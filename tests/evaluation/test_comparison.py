@@ -254,3 +254,15 @@ def test_the_protocol_says_what_happened():
     said = found.protocol["summary"][1]
     assert "(seed 3), trained on up to 10 rows of each class (1 had fewer, down to 4)" in said
     assert "tested on the rest less up to 15 withheld rows" in said
+
+
+def test_given_parameters_win_over_the_textbook_preset():
+    methods = [
+        "sda:shrinkage=0.5:rescale=never",
+        SDA(shrinkage=0.5).set_params(rescale="never"),
+        "sda",
+    ]
+    found = compare(
+        X, y, methods=dict(zip("abc", methods, strict=True)), per_class=6, n_splits=2, textbook=True
+    )
+    assert found["a"].errors == found["b"].errors != found["c"].errors != []

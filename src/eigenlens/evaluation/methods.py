@@ -15,6 +15,7 @@ from eigenlens.numerics.arrays import Array
 from eigenlens.recognition.classifier import BlendedLDA, named_method
 from eigenlens.subspace.catalogue import (
     AUTO,
+    KERNEL_PREFIX,
     METHODS,
     NO_PROJECTION,
     build_method,
@@ -109,7 +110,9 @@ def _from_name(text: str) -> tuple[ComparedMethod, dict[str, Any]]:
         estimator, title = named_method(key, first), _title(key)
 
     def located(values: Mapping[str, Any]) -> dict[str, Any]:
-        return {k if k in estimator.get_params() else f"method__{k}": v for k, v in values.items()}
+        inner = key.startswith(KERNEL_PREFIX)
+        own = estimator.get_params(deep=False) if inner else values
+        return {k if k in own else f"method__{k}": v for k, v in values.items()}
 
     sized_by_data = key in _MANIFOLDS and "n_components" not in stated
     compared = ComparedMethod(*_named(key, title, stated), estimator, located(grid), sized_by_data)
@@ -125,7 +128,7 @@ def _from_estimator(estimator: Any, grid: Mapping[str, Iterable[Any]]) -> Compar
     if described := describe_method(estimator):
         key, parameters = described
         defaults = (describe_method(build_method(key)) or described)[1]
-        changed = {name: value for name, value in parameters.items() if value != defaults[name]}
+        changed = {name: value for name, value in parameters.items() if value != defaults.get(name)}
         title, stated = _title(key), changed | stated
     return ComparedMethod(*_named(key, title, stated), estimator, lists, by_name=bool(described))
 
@@ -164,6 +167,6 @@ def _changed_parameters(estimator: Any, prefix: str = "") -> dict[str, Any]:
         for name, value in estimator.get_params(deep=False).items():
             if hasattr(value, "get_params"):
                 changed |= _changed_parameters(value, f"{prefix}{name}__")
-            elif repr(value) != repr(defaults[name].default):
+            elif name not in defaults or repr(value) != repr(defaults[name].default):
                 changed[prefix + name] = value
     return changed
