@@ -139,3 +139,21 @@ def test_merged_names_come_apart_again_and_the_first_model_is_kept(model, roll):
 def test_one_page_at_a_time(path, roll):
     with opened(path, roll), pytest.raises(ModelError, match="already open"), opened(path, roll):
         pass
+
+
+def test_details_follow_a_rename_and_return_with_an_undo(model, roll):
+    def details():
+        buildings = Recognizer.load(model).model.gallery.buildings
+        return {each.label: each.details for each in buildings if each.details}
+
+    with Recognizer.editing(model) as recognizer:
+        recognizer.add(None, details={"Library": {"opens": "9"}})
+    with opened(model, roll) as (session, learner):
+        session.name(under(roll, "old/Library"), "Archive")
+        learner.catch_up()
+        assert details() == {"Archive": {"opens": "9"}}
+        session.mark_strangers(under(roll, "old/Library"))
+        learner.catch_up()
+        session.undo()
+        learner.catch_up()
+    assert details() == {"Archive": {"opens": "9"}}

@@ -15,7 +15,7 @@ from eigenlens.cli.terminal import csv_printer, say, show_table
 from eigenlens.text import printable
 
 if TYPE_CHECKING:
-    from eigenlens.recognition.model import Identification
+    from eigenlens.recognition.answers import Identification
 
 
 def identify(

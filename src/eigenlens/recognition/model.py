@@ -1,7 +1,7 @@
 """A trained model, which names photos. It needs no scikit-learn, and so starts quickly."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from eigenlens.features.describe import Describable, Runner, for_each_photo
 from eigenlens.features.extractor import Description, Look
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count, check_number
+from eigenlens.recognition.answers import Candidate, Identification
 from eigenlens.recognition.calibration import Calibration, calibration_name, calibrations
 from eigenlens.recognition.levels import Levels
 from eigenlens.recognition.narrowing import Narrowing
@@ -19,8 +20,7 @@ from eigenlens.recognition.regions import building_box, likeliest_region
 from eigenlens.recognition.review import Review
 from eigenlens.recognition.search import Evidence, Index, matches_patches
 from eigenlens.recognition.space import Space
-from eigenlens.sources.details import Details
-from eigenlens.sources.entry import Entry, Label
+from eigenlens.sources.entry import Entry
 from eigenlens.sources.framing import WHOLE, Box
 from eigenlens.sources.photo import is_animated_gif
 from eigenlens.store.gallery import Gallery
@@ -37,49 +37,6 @@ class Sighting(NamedTuple):
     description: Description
     evidence: Evidence
     confidence: float
-
-
-@dataclass(frozen=True)
-class Candidate:
-    label: Label
-    score: float
-    nearest_photo: str
-
-
-@dataclass(frozen=True)
-class Identification:
-    """The answer for one photo.
-
-    ``label`` is None for an unknown building, and for an unreadable photo, which has an
-    ``error``. ``confidence`` is the chance that the first candidate is right, allowing that the
-    photo may show something else altogether. ``familiarity`` is what a threshold acts on.
-    ``box`` says roughly where a named building is, if the descriptor can tell, and ``details``
-    are its label's, if it has any. With no building in range there are no ``candidates``.
-    """
-
-    photo: str = ""
-    label: Label | None = None
-    confidence: float = 0.0
-    candidates: tuple[Candidate, ...] = ()
-    familiarity: float = 0.0
-    error: str | None = None
-    box: Box | None = None
-    details: Details | None = field(default=None, hash=False)
-
-    def as_dict(self) -> dict[str, Any]:
-        """The object that ``identify --json`` prints."""
-        if self.error is not None:
-            return {"photo": self.photo, "error": self.error}
-        return {
-            "photo": self.photo,
-            "label": self.label,
-            "confidence": round(self.confidence, 4),
-            "familiarity": round(self.familiarity, 4),
-            "box": list(self.box) if self.box else None,
-            "candidates": [
-                asdict(each) | {"score": round(each.score, 4)} for each in self.candidates
-            ],
-        } | ({"details": self.details} if self.details else {})
 
 
 @dataclass(frozen=True)

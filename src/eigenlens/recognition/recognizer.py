@@ -18,13 +18,14 @@ from eigenlens.features.pipelines import resolve_features
 from eigenlens.features.transformers import transformer_for
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count
+from eigenlens.recognition.answers import Identification
 from eigenlens.recognition.classifier import (
     Preprocessed,
     SubspaceClassifier,
     classifier_for,
     named_method,
 )
-from eigenlens.recognition.model import Identification, Model, check_threshold
+from eigenlens.recognition.model import Model, check_threshold
 from eigenlens.recognition.narrowing import Narrowing
 from eigenlens.recognition.persistence import load_model, save_model
 from eigenlens.recognition.review import Review

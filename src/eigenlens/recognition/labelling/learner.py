@@ -15,6 +15,7 @@ from eigenlens.recognition.labelling.roles import (
     Roll,
     replayed,
     roles_in,
+    with_details_kept,
     with_roles,
 )
 from eigenlens.recognition.labelling.worksheet import Worksheet
@@ -22,6 +23,7 @@ from eigenlens.recognition.model import Model
 from eigenlens.recognition.persistence import load_model, save_model
 from eigenlens.recognition.recognizer import Recognizer
 from eigenlens.recognition.review import Review
+from eigenlens.sources.details import Details
 from eigenlens.store.gallery import Gallery
 from eigenlens.store.writing import backup_path, locked
 
@@ -44,6 +46,7 @@ class Learner:
         self._reviewed: _Stamp = None
         self._resting: _Stamp = None
         self._tried: list[Change] | None = None
+        self._details: dict[str, Details] = {}
         self._follow()
         self._needs_backup = self.model is not None
 
@@ -129,6 +132,7 @@ class Learner:
 
     def _save(self, roles: dict[str, Role]) -> Model:
         gallery = with_roles(self.gallery, roles, self._roll)
+        gallery = with_details_kept(self.gallery, gallery, self._details)
         if self.model is None:
             recognizer = Recognizer(transformer_for(self._features))
             recognizer.fit_gallery(gallery, reviewed=False).save(self.path)

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenlens.features.extractor import Description
 from eigenlens.numerics.arrays import UNLABELLED
+from eigenlens.sources.details import Details
 from eigenlens.sources.entry import Entry
 from eigenlens.store.gallery import Gallery
 from eigenlens.store.photos import STRANGER
@@ -61,3 +62,20 @@ def with_roles(gallery: Gallery, roles: Mapping[str, Role], roll: Roll) -> Galle
     wanted = [roles.get(digest, ABSENT) for digest in gallery.photos.digest]
     gallery = gallery.unlabelled(np.flatnonzero([role == UNLABELLED for role in wanted]))
     return gallery.without(np.flatnonzero([role == ABSENT for role in wanted]))
+
+
+def with_details_kept(old: Gallery, new: Gallery, seen: dict[str, Details]) -> Gallery:
+    """Names change photo by photo here, so details must follow a rename, and return with an undo.
+
+    ``seen`` holds the details of every name so far, and is kept up to date.
+    """
+    seen |= {str(building.label): building.details for building in old.buildings}
+    kept = {str(label): seen.get(str(label), {}) for label in new.labels}
+    before, after = roles_in(old), roles_in(new)
+    for gone in set(map(str, old.labels)) - kept.keys():
+        heir, *others = {after.get(digest) for digest, role in before.items() if role == gone}
+        if isinstance(heir, str) and not others:
+            kept[heir] = seen[gone] | kept[heir]
+    return replace(
+        new, buildings=tuple(replace(b, details=kept[str(b.label)]) for b in new.buildings)
+    )

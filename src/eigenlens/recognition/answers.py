@@ -1,0 +1,51 @@
+"""What a model says of a photo."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from eigenlens.sources.details import Details
+from eigenlens.sources.entry import Label
+from eigenlens.sources.framing import Box
+
+
+@dataclass(frozen=True)
+class Candidate:
+    label: Label
+    score: float
+    nearest_photo: str
+
+
+@dataclass(frozen=True)
+class Identification:
+    """The answer for one photo.
+
+    ``label`` is None for an unknown building, and for an unreadable photo, which has an
+    ``error``. ``confidence`` is the chance that the first candidate is right, allowing that the
+    photo may show something else altogether. ``familiarity`` is what a threshold acts on.
+    ``box`` says roughly where a named building is, if the descriptor can tell, and ``details``
+    are its label's, if it has any. With no building in range there are no ``candidates``.
+    """
+
+    photo: str = ""
+    label: Label | None = None
+    confidence: float = 0.0
+    candidates: tuple[Candidate, ...] = ()
+    familiarity: float = 0.0
+    error: str | None = None
+    box: Box | None = None
+    details: Details | None = field(default=None, hash=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The object that ``identify --json`` prints."""
+        if self.error is not None:
+            return {"photo": self.photo, "error": self.error}
+        return {
+            "photo": self.photo,
+            "label": self.label,
+            "confidence": round(self.confidence, 4),
+            "familiarity": round(self.familiarity, 4),
+            "box": list(self.box) if self.box else None,
+            "candidates": [
+                asdict(each) | {"score": round(each.score, 4)} for each in self.candidates
+            ],
+        } | ({"details": self.details} if self.details else {})
