@@ -35,6 +35,10 @@ class SetupError(EigenlensError, RuntimeError):
     """Something missing around the program: weights, an extra, a cluster."""
 
 
+class OutOfMemoryError(EigenlensError, MemoryError):
+    """Too little memory to decode a photo. The photo is not at fault, so it is never skipped."""
+
+
 class DataWarning(UserWarning):
     """Part of the input was left out, and the rest was used."""
 

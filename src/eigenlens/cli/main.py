@@ -49,7 +49,7 @@ def _run() -> Any:
 
 
 def _explain(error: BaseException) -> str:
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError) and not isinstance(error, EigenlensError):
         return "out of memory; use fewer photos, or a method with smaller needs, such as lda"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror

@@ -16,6 +16,7 @@ from eigenlens.errors import (
     DataError,
     EigenlensError,
     MissingPhotoError,
+    OutOfMemoryError,
     PhotoError,
     SetupError,
     warn,
@@ -25,6 +26,7 @@ from eigenlens.features.extractor import Description, Extractor, Look
 from eigenlens.features.foreign import described_by
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.appearance import resized
+from eigenlens.sources.blank import is_blank
 from eigenlens.sources.entry import Entry
 from eigenlens.sources.framing import WHOLE, Box, inside_bars
 from eigenlens.sources.snapshot import Snapshot
@@ -92,10 +94,13 @@ class Subject:
 
     def _here(self, look: Look) -> Description:
         pixels, slot, box = self._view(look.box)
+        blank = is_blank(pixels)
         if look.coarse:
             pixels = resized(pixels, self.extractor.coarse_size(*pixels.shape[1::-1]))
         found = self.extractor(pixels)
-        return replace(found, digest=self._snapshot.digest, capture_slot=slot, frame=box)
+        return replace(
+            found, digest=self._snapshot.digest, capture_slot=slot, frame=box, blank=blank
+        )
 
     def _view(self, box: Box | None) -> tuple[Array, int, Box]:
         """Pixels, the capture slot, and the box that they show. Each box is decoded once."""
@@ -156,7 +161,10 @@ def for_each_photo(
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
 
         def run(entry: Entry) -> Result | PhotoError:
-            return _attempt(task, Subject(features, entry.photo, runner, cache))
+            try:
+                return _attempt(task, Subject(features, entry.photo, runner, cache))
+            except OutOfMemoryError as error:
+                raise OutOfMemoryError(f"{entry}: {error}") from None
 
         jobs = (pool.submit(run, _loaded(entry)) for entry in entries)
         for done, job in enumerate(ahead(jobs, 8 * threads), 1):
@@ -201,7 +209,14 @@ def readable(
 def describe_readable(
     features: Any, entries: Sequence[Entry], runner: Runner | None = None, look: Look = Look()
 ) -> Iterator[tuple[Entry, Description]]:
-    return readable(entries, describe(features, entries, runner, look))
+    """The photos that can be learnt from. A blank one would give its label to every other."""
+    return readable(entries, map(_unless_blank, describe(features, entries, runner, look)))
+
+
+def _unless_blank(result: Description | PhotoError) -> Description | PhotoError:
+    if isinstance(result, Description) and result.blank:
+        return PhotoError("the picture is blank; remove it")
+    return result
 
 
 def _loaded(entry: Entry) -> Entry:

@@ -31,7 +31,7 @@ def _nothing(dtype: Any, dimensions: int) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """All that is taken from one photo. All but the frame are columns of the store."""
+    """All that is taken from one photo. All but the last two are columns of the store."""
 
     descriptor: Array  # float32 (length,)
     parts: Array = _nothing(np.float16, 2)  # (parts, length)
@@ -41,6 +41,7 @@ class Description:
     digest: str = ""
     capture_slot: int = NO_CAPTURE_SLOT
     frame: Sequence[float] = WHOLE  # the box that was described
+    blank: bool = False  # it shows nothing, so nothing may be learnt from it
 
 
 @dataclass

@@ -159,6 +159,8 @@ class Model:
         return self.look(photo, Look(box), top, allowed)
 
     def _names(self, sighting: Sighting) -> bool:
+        if sighting.description.blank:  # its noise can resemble anything
+            return False
         if self.recipe.threshold is None:
             return sighting.confidence >= self.calibration().least_confidence
         return sighting.evidence.first.familiarity >= self.recipe.threshold

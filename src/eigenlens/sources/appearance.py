@@ -1,7 +1,5 @@
 """From a decoded image of any mode to small, upright, 8-bit sRGB pixels on white."""
 
-import io
-from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -9,8 +7,12 @@ import numpy as np
 from PIL import Image
 
 from eigenlens.numerics.arrays import Array, blocks
+from eigenlens.sources.colour import srgb_pixels
 
-_TIFF_BITS_PER_SAMPLE = 258
+_TIFF_BITS_PER_SAMPLE, _TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 258, 262, 0
+_USUAL_WHITES = (1, 255, 65535)
+_OVERSHOOT = 1.5  # sharpening and highlights take values past white
+_SAMPLE_SIDE = 512
 OVERSAMPLING = 8  # a partial block at the edge then moves nothing by more than 1/8 pixel
 _UPRIGHT = {  # EXIF orientation: swap the axes, then flip these
     2: (False, (1,)),
@@ -26,12 +28,7 @@ _UPRIGHT = {  # EXIF orientation: swap the axes, then flip these
 def viewer_pixels(image: Image.Image, size: tuple[int, int], orientation: Any) -> Array:
     """Shrink first, so that colour conversion and turning cost next to nothing."""
     reduced = _reduced(image, size)
-    pixels = resized(np.asarray(reduced), size)
-    profile = image.info.get("icc_profile")
-    transform = _to_srgb(profile, reduced.mode) if isinstance(profile, bytes) else None
-    if transform or reduced.mode != "RGB":
-        small = Image.frombytes(reduced.mode, size, pixels.tobytes())
-        pixels = np.asarray(transform.apply(small) if transform else small.convert("RGB"))
+    pixels = srgb_pixels(resized(np.asarray(reduced), size), reduced.mode, image.info)
     if orientation in _UPRIGHT:
         swap, axes = _UPRIGHT[orientation]
         pixels = np.flip(pixels.swapaxes(0, 1) if swap else pixels, axes)
@@ -50,11 +47,11 @@ def _reduced(image: Image.Image, size: tuple[int, int]) -> Image.Image:
     """Flatten and average down a large image in strips, so that it is never copied whole."""
     across = max(1, image.width // (OVERSAMPLING * size[0]))
     down = max(1, image.height // (OVERSAMPLING * size[1]))
-    white = _white_level(image)
+    levels = _grey_levels(image)
     if across == down == 1:
-        return _flat(image, white)
+        return _flat(image, levels)
     strips = [
-        _flat(image.crop((0, top, image.width, min(end, image.height))), white).reduce(
+        _flat(image.crop((0, top, image.width, min(end, image.height))), levels).reduce(
             (across, down)
         )
         for rows in blocks(-(-image.height // down), down * image.width)
@@ -66,22 +63,34 @@ def _reduced(image: Image.Image, size: tuple[int, int]) -> Image.Image:
     return whole
 
 
-def _white_level(image: Image.Image) -> float | None:
-    """The value of white in a deep grey image, which Pillow's own conversion would clip."""
-    if image.mode.startswith("I;16"):
-        return 2.0 ** getattr(image, "tag_v2", {}).get(_TIFF_BITS_PER_SAMPLE, [16])[0] - 1
-    if image.mode in ("I", "F"):
-        brightest: Any = image.getextrema()[1]
-        levels = (65535,) if image.format in ("PPM", "PNG") else (1, 255, 65535)
-        return float(next((level for level in levels if brightest <= level), brightest))
-    return None
+def _grey_levels(image: Image.Image) -> tuple[float, float] | None:
+    """The values of black and white in a deep grey image, which Pillow would clip."""
+    tags = getattr(image, "tag_v2", {})
+    if image.mode.startswith("I;16") or (image.mode == "I" and image.format in ("PPM", "PNG")):
+        top = 2.0 ** tags.get(_TIFF_BITS_PER_SAMPLE, [16])[0] - 1
+    elif image.mode in ("I", "F"):
+        top = _likely_top(image)
+    else:
+        return None
+    return (top, 0) if tags.get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO else (0, top)
 
 
-def _flat(image: Image.Image, white: float | None) -> Image.Image:
+def _likely_top(image: Image.Image) -> float:
+    """The file does not say, so go by the bulk of its values, which no stray one can move."""
+    size = min(image.width, _SAMPLE_SIDE), min(image.height, _SAMPLE_SIDE)
+    values = np.asarray(image.resize(size, Image.Resampling.NEAREST))
+    values = values[np.isfinite(values) & (values > 0)]
+    bright = np.quantile(values, 0.99, method="lower") if values.size else 0
+    return float(next((top for top in _USUAL_WHITES if bright <= _OVERSHOOT * top), bright))
+
+
+def _flat(image: Image.Image, levels: tuple[float, float] | None) -> Image.Image:
     """The image as L, RGB or CMYK, with anything transparent laid on white."""
-    if white is not None:
+    if levels:
+        black, white = levels
         values = np.asarray(image)
-        grey = np.nan_to_num(values * np.float32(255 / white)).round().clip(0, 255)
+        within = np.nan_to_num(values.astype(np.float32)).clip(0, max(levels))
+        grey = ((within - black) * np.float32(255 / (white - black))).round()
         grey[values == image.info.get("transparency", np.nan)] = 255
         return Image.fromarray(grey.astype(np.uint8))
     if image.has_transparency_data:
@@ -90,18 +99,3 @@ def _flat(image: Image.Image, white: float | None) -> Image.Image:
         page.paste(layer, mask=layer)
         return page
     return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
-
-
-@lru_cache(maxsize=8)
-def _to_srgb(profile: bytes, mode: str) -> Any:
-    from PIL import ImageCms
-
-    try:
-        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if (source.profile.profile_description or "").startswith("sRGB"):
-            return None
-        return ImageCms.buildTransform(
-            source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=ImageCms.Flags.NOCACHE
-        )
-    except (OSError, ImageCms.PyCMSError):  # viewers ignore a profile that they cannot use
-        return None

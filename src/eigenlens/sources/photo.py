@@ -5,9 +5,9 @@ import io
 import os
 import stat
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from datetime import datetime
 from functools import cache
 from typing import IO, Any, TypeAlias
@@ -16,19 +16,23 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
-from eigenlens.errors import EigenlensError, MissingPhotoError, PhotoError
+from eigenlens.errors import PhotoError
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.appearance import OVERSAMPLING, viewer_pixels
+from eigenlens.sources.colour import nclx_info
+from eigenlens.sources.failures import MAX_PIXELS, checking_memory, explained
+from eigenlens.sources.jpeg import JPEG_START, with_end_marker
+from eigenlens.sources.png import PNG_START, open_png
 from eigenlens.sources.positions import Position, recorded_position
-from eigenlens.sources.signatures import PHOTO_START, SIGNATURE_BYTES, VIDEO_START
+from eigenlens.sources.signatures import PHOTO_START, SIGNATURE_BYTES, VIDEO_START, webp_pixels
 
 Photo: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Array"
 Fit: TypeAlias = Callable[[int, int], tuple[int, int]]
 
-MAX_PIXELS = 250_000_000
 NO_CAPTURE_SLOT = -1
 # Only these decoders ever see a user's bytes; Pillow has others that start programs.
-_FORMATS = ("PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
+_FORMATS = ("WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
+_AVIF_HEADER_BYTES = 2**16
 _LARGE_PIXELS = 25_000_000
 # One thread, not a lock: each thread's allocator would keep a large photo's worth of memory.
 _large_photos = cache(lambda process: ThreadPoolExecutor(1))  # a fork needs its own
@@ -39,16 +43,42 @@ def read_photo(photo: Photo, fit: Fit) -> tuple[Array, int]:
 
     ``fit`` maps a width and height to the size wanted, and must swap if they swap.
     """
-    with _explained(), ExitStack() as stack:
+    with explained():
+        try:
+            return _read(photo, fit)
+        except OSError:
+            if (mended := _mended_jpeg(photo)) is None:
+                raise
+        return _read(mended, fit)
+
+
+def _read(photo: Photo, fit: Fit) -> tuple[Array, int]:
+    with ExitStack() as stack:
         image = _open(photo, stack)
         size = fit(*image.size)
         # A progressive JPEG holds all its coefficients, however small the result.
         held = image.width * image.height if image.info.get("progressive") else 0
         if image is not photo and isinstance(image, JpegImagePlugin.JpegImageFile):
             image.draft(None, size)
-        if max(held, image.width * image.height) <= _LARGE_PIXELS:
-            return _decode(image, size, stack)
-        return _large_photos(os.getpid()).submit(_decode_large, photo, image, size, stack).result()
+        held = max(held, image.width * image.height)
+        with checking_memory(held):
+            if held <= _LARGE_PIXELS:
+                return _decode(image, size, stack)
+            job = _large_photos(os.getpid()).submit(_decode_large, photo, image, size, stack)
+            return job.result()
+
+
+def _mended_jpeg(photo: Photo) -> bytes | None:
+    if isinstance(photo, Image.Image | np.ndarray):
+        return None
+    with ExitStack() as stack:
+        stream = _stream(photo, stack)
+        if stream.read(len(JPEG_START)) != JPEG_START:
+            return None
+        width, height = _open(photo, stack).size
+        content = JPEG_START + stream.read()
+    with checking_memory(width * height // 2):  # it is decoded at half size at most
+        return _large_photos(os.getpid()).submit(with_end_marker, content).result()
 
 
 def _decode(image: Image.Image, size: tuple[int, int], stack: ExitStack) -> tuple[Array, int]:
@@ -79,7 +109,7 @@ def _decode_large(
 
 def photo_digest(photo: Photo) -> str:
     """SHA-256 of the file, or of the pixels of a picture in memory."""
-    with _explained(), ExitStack() as stack:
+    with explained(), ExitStack() as stack:
         if isinstance(photo, Image.Image):
             digest = hashlib.sha256(f"{photo.mode}{photo.size}{photo.getpalette()}".encode())
             digest.update(photo.tobytes())
@@ -93,17 +123,19 @@ def photo_digest(photo: Photo) -> str:
 
 def photo_bytes(path: "str | os.PathLike[str]", most: int) -> bytes | None:
     """The file's content, unless it has more than ``most`` bytes."""
-    with _explained(), ExitStack() as stack:
+    with explained(), ExitStack() as stack:
         stream = _stream(path, stack)
         return stream.read() if os.fstat(stream.fileno()).st_size <= most else None
 
 
 def photo_position(photo: Photo) -> Position | None:
     """Where it was taken. That is private, so it is no part of a description."""
-    with _explained(), ExitStack() as stack:
+    with explained(), ExitStack() as stack:
         image = _open(photo, stack)
         try:
             return recorded_position(image.getexif().get_ifd(ExifTags.IFD.GPSInfo))
+        except MemoryError:  # a PNG is decoded to reach its metadata
+            raise
         except Exception:  # damaged metadata
             return None
 
@@ -170,12 +202,13 @@ def _open(photo: Photo, stack: ExitStack) -> Image.Image:
         image = Image.fromarray(photo)
     else:
         stream = _stream(photo, stack)
-        start = stream.read(12)
+        start = stream.read(SIGNATURE_BYTES)
         stream.seek(0)
         if not start:
             raise PhotoError("the file is empty; copy it again")
         try:
-            image = _open_stream(stream, start)
+            with checking_memory(webp_pixels(start)):  # opening a WebP reserves its canvas
+                image = _open_stream(stream, start)
         except UnidentifiedImageError:
             if VIDEO_START.match(start):
                 raise PhotoError("a video, not a photo; use eigenlens video") from None
@@ -197,11 +230,17 @@ def _open(photo: Photo, stack: ExitStack) -> Image.Image:
 
 def _open_stream(stream: IO[bytes], start: bytes) -> Image.Image:
     # JPEG is by far the commonest, and loading the other decoders takes a while.
-    if start.startswith(b"\xff\xd8\xff"):
+    if start.startswith(JPEG_START):
         return Image.open(stream, formats=["JPEG"])
+    if start.startswith(PNG_START):
+        return open_png(stream)
     Image.init()
     try:
-        return Image.open(stream, formats=_FORMATS)
+        image = Image.open(stream, formats=_FORMATS)
+        if image.format == "AVIF":
+            stream.seek(0)
+            image.info |= nclx_info(stream.read(_AVIF_HEADER_BYTES))
+        return image
     except UnidentifiedImageError:
         if start[4:8] != b"ftyp":
             raise
@@ -235,28 +274,3 @@ def _capture_slot(exif: dict[int, Any]) -> int:
         return int((taken - datetime.min).total_seconds()) // 30 % 251
     except (KeyError, TypeError, ValueError):
         return NO_CAPTURE_SLOT
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except EigenlensError:
-        raise
-    except UnidentifiedImageError:
-        raise PhotoError(
-            "not a picture, or a damaged one; use JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF"
-        ) from None
-    except Image.DecompressionBombError:
-        limit = f"{MAX_PIXELS // 10**6} million pixels"
-        raise PhotoError(
-            f"past the limit of {limit}; scale it down"
-            if (Image.MAX_IMAGE_PIXELS or 0) >= MAX_PIXELS
-            else f"past Pillow's size limit; eigenlens.allow_large_photos() raises it to {limit}"
-        ) from None
-    except Exception as error:  # decoders raise many types on damaged files
-        if isinstance(error, OSError) and error.strerror:
-            kind = MissingPhotoError if isinstance(error, FileNotFoundError) else PhotoError
-            raise kind(f"{error.strerror.lower()}; check the path") from None
-        cause = " ".join(str(error).split()) or type(error).__name__
-        raise PhotoError(f"truncated or damaged ({cause}); copy it again") from None

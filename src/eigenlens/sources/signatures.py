@@ -18,3 +18,17 @@ VIDEO_START = re.compile(
     rb"|\x1aE\xdf\xa3|RIFF....AVI ",
     re.DOTALL,
 )
+
+
+def webp_pixels(start: bytes) -> int:
+    """How many pixels a WebP declares; 0 for any other file."""
+    kind = start[8:16]
+    if kind == b"WEBPVP8X":
+        return (1 + int.from_bytes(start[24:27], "little")) * (
+            1 + int.from_bytes(start[27:30], "little")
+        )
+    if kind == b"WEBPVP8L":
+        sides = int.from_bytes(start[21:25], "little")
+        return (1 + (sides & 0x3FFF)) * (1 + (sides >> 14 & 0x3FFF))
+    sides = int.from_bytes(start[26:30], "little") if kind == b"WEBPVP8 " else 0
+    return (sides & 0x3FFF) * (sides >> 16 & 0x3FFF)

@@ -85,6 +85,9 @@ def create_app(
             error.__context__ = error.__traceback__ = None  # their frames hold the upload
             status = 400 if isinstance(error, PhotoError) else 422
             return _Json({"photo": name, "error": str(error)}, status)
+        except MemoryError as error:
+            error.__context__ = error.__traceback__ = None
+            return _Json({"photo": name, "error": "out of memory; try a smaller photo"}, 503)
         except HTTPException as error:
             return _Json({"photo": name, "error": error.detail}, error.status_code)
 
