@@ -35,10 +35,14 @@ def test_what_is_blank(features):
         for noise in (0, 2, 8)
         for shape, quality in [((1, 1), 85), ((32, 32), 95), ((240, 320), 85), ((240, 320), 50)]
     ]
+    y, x = np.mgrid[-1:1:240j, -1:1:320j]
+    blank.append(jpeg(flat(4, 3) + np.exp(-((x - 0.5) ** 2 + y**2) / 2)[..., None] * (22, 9, 6)))
     photo = PHOTOS[0]
     faint = [photo / 25, photo / 25 + 120, photo / 15 + flat(0, 3, photo.shape[:2])]
     texture = flat(128, 80, (32, 32))
-    shown = [jpeg(values) for values in (*faint, photo[::8, ::10], texture)]
+    night = flat(3, 1, (32, 32))
+    night[5, 9] = 255
+    shown = [jpeg(values) for values in (*faint, night, photo[::8, ::10], texture)]
     found = describe(build_extractor(features), [Entry(each) for each in blank + shown])
     assert [each.blank for each in found] == [True] * len(blank) + [False] * len(shown)
 

@@ -8,7 +8,7 @@ from eigenlens.sources.appearance import resized
 
 _MOST_NOISE = 16  # levels; a picture that varies more has a texture at least
 # In levels of brightness, where an ordinary photo has 50, and of colour, whose noise is blotchy.
-_LEAST_CONTRAST = np.array([0.5, 2, 2])
+_LEAST_CONTRAST = np.array([0.4, 2, 2])
 _CELLS, _CELL_SIDE = 8, 4
 
 
@@ -19,7 +19,15 @@ def is_blank(pixels: Array) -> bool:
     small = resized(pixels.astype("f4"), (_CELLS * _CELL_SIDE,) * 2)
     small = cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb)
     cells = small.reshape(_CELLS, _CELL_SIDE, _CELLS, _CELL_SIDE, -1)
-    between = cells.mean(axis=(1, 3)).var(axis=(0, 1))
-    from_noise = cells.var(axis=(1, 3)).mean(axis=(0, 1)) / _CELL_SIDE**2
+    between = _without_glow(cells.mean(axis=(1, 3))).var(axis=0)
+    # Noise is everywhere, so a few lights at night are not taken for it.
+    from_noise = np.median(cells.var(axis=(1, 3)), axis=(0, 1)) / _CELL_SIDE**2
     # Several times over, because compression makes neighbouring pixels share their noise.
     return bool((between - 3 * from_noise < _LEAST_CONTRAST**2).all())
+
+
+def _without_glow(cells: Array) -> Array:
+    """Less the quadratic that fits best: vignetting, or light that leaks in from one side."""
+    y, x = np.indices(cells.shape[:2]).reshape(2, -1)
+    terms, values = np.stack([x**0, x, y, x * x, x * y, y * y], axis=1), cells.reshape(len(x), -1)
+    return values - terms @ np.linalg.lstsq(terms, values, rcond=None)[0]
