@@ -1,38 +1,33 @@
-"""The one place where a photo is opened and decoded."""
+"""The one place where a photo is decoded."""
 
 import hashlib
 import io
 import os
-import stat
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import datetime
 from functools import cache
-from typing import IO, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, JpegImagePlugin
 
 from eigenlens.errors import PhotoError
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.appearance import OVERSAMPLING, viewer_pixels
-from eigenlens.sources.colour import nclx_info
 from eigenlens.sources.failures import MAX_PIXELS, checking_memory, explained
 from eigenlens.sources.jpeg import JPEG_START, with_end_marker
-from eigenlens.sources.png import PNG_START, open_png
+from eigenlens.sources.opening import byte_stream, open_image
 from eigenlens.sources.positions import Position, recorded_position
-from eigenlens.sources.signatures import PHOTO_START, SIGNATURE_BYTES, VIDEO_START, webp_pixels
+from eigenlens.sources.signatures import PHOTO_START, SIGNATURE_BYTES
 
 Photo: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Array"
 Fit: TypeAlias = Callable[[int, int], tuple[int, int]]
 
 NO_CAPTURE_SLOT = -1
-# Only these decoders ever see a user's bytes; Pillow has others that start programs.
-_FORMATS = ("WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
-_AVIF_HEADER_BYTES = 2**16
 _LARGE_PIXELS = 25_000_000
 # One thread, not a lock: each thread's allocator would keep a large photo's worth of memory.
 _large_photos = cache(lambda process: ThreadPoolExecutor(1))  # a fork needs its own
@@ -54,7 +49,7 @@ def read_photo(photo: Photo, fit: Fit) -> tuple[Array, int]:
 
 def _read(photo: Photo, fit: Fit) -> tuple[Array, int]:
     with ExitStack() as stack:
-        image = _open(photo, stack)
+        image = open_image(photo, stack)
         size = fit(*image.size)
         # A progressive JPEG holds all its coefficients, however small the result.
         held = image.width * image.height if image.info.get("progressive") else 0
@@ -72,10 +67,10 @@ def _mended_jpeg(photo: Photo) -> bytes | None:
     if isinstance(photo, Image.Image | np.ndarray):
         return None
     with ExitStack() as stack:
-        stream = _stream(photo, stack)
+        stream = byte_stream(photo, stack)
         if stream.read(len(JPEG_START)) != JPEG_START:
             return None
-        width, height = _open(photo, stack).size
+        width, height = open_image(photo, stack).size
         content = JPEG_START + stream.read()
     with checking_memory(width * height // 2):  # it is decoded at half size at most
         return _large_photos(os.getpid()).submit(with_end_marker, content).result()
@@ -93,7 +88,7 @@ def _decode_large(
 ) -> tuple[Array, int]:
     if image.format == "WEBP" and image is not photo:
         # Pillow's decoder would hold four copies of the picture, and OpenCV's holds one.
-        pixels = cv2.imdecode(np.frombuffer(_stream(photo, stack).read(), np.uint8), -1)
+        pixels = cv2.imdecode(np.frombuffer(byte_stream(photo, stack).read(), np.uint8), -1)
         if pixels is None:
             raise ValueError("the WebP data cannot be decoded")
         smaller = (
@@ -117,21 +112,21 @@ def photo_digest(photo: Photo) -> str:
             digest = hashlib.sha256(str(photo.shape).encode())
             digest.update(np.ascontiguousarray(photo).data)
         else:
-            digest = hashlib.file_digest(_stream(photo, stack), "sha256")  # type: ignore[call-overload]
+            digest = hashlib.file_digest(byte_stream(photo, stack), "sha256")  # type: ignore[call-overload]
         return digest.hexdigest()
 
 
 def photo_bytes(path: "str | os.PathLike[str]", most: int) -> bytes | None:
     """The file's content, unless it has more than ``most`` bytes."""
     with explained(), ExitStack() as stack:
-        stream = _stream(path, stack)
+        stream = byte_stream(path, stack)
         return stream.read() if os.fstat(stream.fileno()).st_size <= most else None
 
 
 def photo_position(photo: Photo) -> Position | None:
     """Where it was taken. That is private, so it is no part of a description."""
     with explained(), ExitStack() as stack:
-        image = _open(photo, stack)
+        image = open_image(photo, stack)
         try:
             return recorded_position(image.getexif().get_ifd(ExifTags.IFD.GPSInfo))
         except MemoryError:  # a PNG is decoded to reach its metadata
@@ -144,7 +139,7 @@ def looks_like_photo(path: "str | os.PathLike[str]") -> bool:
     """Whether it is a regular file that begins as one of the formats that are read."""
     try:
         with ExitStack() as stack:
-            return bool(PHOTO_START.match(_stream(path, stack).read(SIGNATURE_BYTES)))
+            return bool(PHOTO_START.match(byte_stream(path, stack).read(SIGNATURE_BYTES)))
     except (OSError, ValueError, PhotoError):
         return False
 
@@ -152,8 +147,8 @@ def looks_like_photo(path: "str | os.PathLike[str]") -> bool:
 def is_animated_gif(photo: Photo) -> bool:
     try:
         with ExitStack() as stack:
-            is_gif = _stream(photo, stack).read(4) == b"GIF8"
-            return is_gif and getattr(_open(photo, stack), "is_animated", False)
+            is_gif = byte_stream(photo, stack).read(4) == b"GIF8"
+            return is_gif and getattr(open_image(photo, stack), "is_animated", False)
     except Exception:  # whatever is wrong shows when the photo is decoded
         return False
 
@@ -176,81 +171,6 @@ def thumbnail_jpeg(photo: Photo, side: int) -> bytes:
     content = io.BytesIO()
     Image.fromarray(read_photo(photo, fit)[0]).save(content, "JPEG", quality=82)
     return content.getvalue()
-
-
-def _stream(photo: Any, stack: ExitStack) -> IO[bytes]:
-    if isinstance(photo, bytes):
-        return io.BytesIO(photo)
-    if not isinstance(photo, str | os.PathLike):
-        raise PhotoError(
-            f"a photo is a path, a PIL image or a uint8 RGB array, not {type(photo).__name__}"
-        )
-    if not stat.S_ISREG(os.stat(photo).st_mode):  # opening a pipe would wait for ever
-        raise PhotoError("not a file; give the path of a photo")
-    return stack.enter_context(open(photo, "rb"))
-
-
-def _open(photo: Photo, stack: ExitStack) -> Image.Image:
-    image: Image.Image
-    if isinstance(photo, Image.Image):
-        image = photo
-    elif isinstance(photo, np.ndarray):
-        if photo.dtype != np.uint8 or photo.ndim < 2 or photo.shape[2:] not in ((), (3,), (4,)):
-            raise PhotoError(
-                f"an array must be uint8 (height, width, 3), not {photo.dtype} {photo.shape}"
-            )
-        image = Image.fromarray(photo)
-    else:
-        stream = _stream(photo, stack)
-        start = stream.read(SIGNATURE_BYTES)
-        stream.seek(0)
-        if not start:
-            raise PhotoError("the file is empty; copy it again")
-        try:
-            with checking_memory(webp_pixels(start)):  # opening a WebP reserves its canvas
-                image = _open_stream(stream, start)
-        except UnidentifiedImageError:
-            if VIDEO_START.match(start):
-                raise PhotoError("a video, not a photo; use eigenlens video") from None
-            raise
-        stack.callback(image.close)
-    if image.width * image.height > MAX_PIXELS:
-        raise PhotoError(
-            f"{image.width} x {image.height} is past the limit of {MAX_PIXELS // 10**6} million "
-            "pixels; scale it down"
-        )
-    if image.format == "AVIF" and 2 * image.width * image.height > (
-        Image.MAX_IMAGE_PIXELS or np.inf
-    ):
-        raise Image.DecompressionBombError  # or its decoder would call the file damaged
-    if not image.width * image.height:
-        raise PhotoError("the picture has no pixels")
-    return image
-
-
-def _open_stream(stream: IO[bytes], start: bytes) -> Image.Image:
-    # JPEG is by far the commonest, and loading the other decoders takes a while.
-    if start.startswith(JPEG_START):
-        return Image.open(stream, formats=["JPEG"])
-    if start.startswith(PNG_START):
-        return open_png(stream)
-    Image.init()
-    try:
-        image = Image.open(stream, formats=_FORMATS)
-        if image.format == "AVIF":
-            stream.seek(0)
-            image.info |= nclx_info(stream.read(_AVIF_HEADER_BYTES))
-        return image
-    except UnidentifiedImageError:
-        if start[4:8] != b"ftyp":
-            raise
-    from pillow_heif import HeifImageFile
-
-    stream.seek(0)
-    try:  # directly, since registering its opener would change Pillow for the whole process
-        return HeifImageFile(stream)
-    except SyntaxError:
-        raise UnidentifiedImageError from None
 
 
 def _exif(image: Image.Image) -> dict[int, Any]:
