@@ -53,7 +53,7 @@ def stated_protocol(
     length = " at unit length" * asked["unit_length"]
     summary = [f"{n_rows:,} {rows}{length}, in {stated['classes']:,} classes."]
     if samples.skipped:
-        summary.append(f"Skipped {counted(samples.skipped, 'photo')}, unreadable or in conflict.")
+        summary.append(f"Skipped {counted(samples.skipped, 'photo')}: bad, blank or in conflict.")
     summary += [*how_split, *_how_fitted(stated, methods, splits)]
     in_memory = any(asked[key] is not None and stated[key] is None for key in asked)
     if not in_memory and all(method.by_name for method in methods):

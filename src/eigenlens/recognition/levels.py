@@ -27,7 +27,7 @@ class Level:
 
 @dataclass(frozen=True)
 class Levels:
-    """Either is None where the model has no such pair of photos."""
+    """Either is None where most of the photos have no such partner."""
 
     own: Level | None  # four photos in five are this like an independent one of their building
     other: Level | None  # one in five is this like a photo of another building
@@ -55,7 +55,9 @@ def measure_levels(photos: Photos, groups: Array, space: Space) -> Levels:
                 if photos.has_patches:
                     match = match_patches(photos.description(row), photos, nearest)
                 values.append([to_all[nearest[0]], *match])
-        return Level(*np.quantile(values, quantile, axis=0).tolist()) if values else None
+        if len(values) < len(sample) / 2:  # a few pairs, such as one split burst, would mislead
+            return None
+        return Level(*np.quantile(values, quantile, axis=0).tolist())
 
     same = y[sample, None] == y
     return Levels(
