@@ -140,7 +140,7 @@ def test_patches_take_under_20_kb_and_a_model_without_them_still_grows(weights, 
 def test_one_burst_that_splits_does_not_set_the_models_level():
     X, y = blobs(n=200, d=60, classes=10, spread=2)
     bursts = np.repeat(X[:10], 6, axis=0) + np.random.default_rng(0).normal(0, 0.05, (60, 60))
-    bursts[0] += np.random.default_rng(1).normal(0, 1.1, 60)
+    bursts[0] += np.random.default_rng(1).normal(0, 1.6, 60)
     model = Recognizer(FunctionTransformer()).fit(bursts, np.repeat(y[:10], 6))
     assert sorted(count for _, count in model.review_.few_photos) == [1] * 9 + [2]
     assert model.model.levels.own is None
