@@ -1,6 +1,7 @@
 """Synthetic photos on disk, and ways to run the command line on them."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -47,6 +48,8 @@ def refused(*words, **options):
 @contextmanager
 def started(*words, command=COMMAND, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    # A shell makes its background jobs ignore Ctrl-C, and children would inherit that.
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen([*command, *map(str, words)], **pipes) as process:
         try:
             yield process

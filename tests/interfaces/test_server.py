@@ -235,7 +235,10 @@ def upload_all(limits, *clients):
     async def together():
         return await asyncio.gather(*(upload(*client) for client in clients))
 
-    results = asyncio.run(together())
+    with ThreadPoolExecutor(
+        1
+    ) as other:  # the browser's driver may be running a loop on this thread
+        results = other.submit(asyncio.run, together()).result()
     assert uploads.held_bytes == 0
     return results, max(held)
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import socket
+import struct
 import subprocess
 import sys
 import wave
@@ -122,7 +123,11 @@ def assert_alike(found, expected):
 def test_a_phone_that_was_held_any_way(turns, tour, tmp_path):
     stored = [np.rot90(tour[0], -turns)] * 3
     path = tmp_path / "IMG_1.MOV"
-    write_video(path, stored, prepare=lambda stream: stream.set_display_rotation(90 * turns))
+    content, unit = write_video(path, stored).read_bytes(), 2**16
+    cos, sin = unit * round(np.cos(turns * np.pi / 2)), unit * round(np.sin(turns * np.pi / 2))
+    matrix = content.index(b"tkhd") + 44  # the track's display matrix
+    turned = struct.pack(">5i", cos, -sin, 0, sin, cos)
+    path.write_bytes(content[:matrix] + turned + content[matrix + len(turned) :])
     assert_alike(first_frame(path), tour[0])
 
 

@@ -122,7 +122,8 @@ def srgb(light):
     ],
 )
 def test_nclx_colour(kind, primaries, transfer, signal):
-    content = encoded(picture_of(signal), kind, quality=100, chroma=444, subsampling="4:4:4")
+    options = {"chroma": 444, "subsampling": "4:4:4", "color_primaries": 1, "full_range_flag": 1}
+    content = encoded(picture_of(signal), kind, quality=100, matrix_coefficients=6, **options)
     codes = content.index(b"colrnclx") + 8
     content = content[:codes] + struct.pack(">HH", primaries, transfer) + content[codes + 4 :]
     assert_shows(decoded(content), PICTURE, 4 if transfer == 16 else 1.6)  # PQ has coarse steps

@@ -235,9 +235,7 @@ def test_ctrl_c_stops_quietly(model, street, tmp_path):
     old = model.read_bytes()
     (tmp_path / "many.csv").write_text("path,label\n" + f"{street}/new/Library/9.jpg,A\n" * 50_000)
     words = "add", model, tmp_path / "many.csv", "--no-cache"
-    with started(
-        *words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ) as process:
+    with started(*words) as process:
         wait_until(lambda: list(tmp_path.glob(".*.lock")))
         time.sleep(2)
         process.send_signal(signal.SIGINT)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from msgspec import MsgspecError
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 from xxhash import xxh3_128
@@ -103,6 +104,7 @@ def open_container(path: Path) -> Iterator[Container]:
         raise ModelError(f"{path}: {error.strerror or error}; check the path") from None
     except (
         SafetensorError,
+        MsgspecError,
         ValueError,
         TypeError,
         LookupError,
