@@ -96,18 +96,9 @@ def recognition(data):
 
 
 def base(data):
-    from usual_recipe import classifier
-
     chosen = {task: draws for task, draws in tasks(data).items() if task.endswith("five-shot")}
-    recipes = {
-        "`--features dinov2-base`": our_error,
-        f"{_USUAL}, base": partial(peer_error, classifier=classifier()),
-    }
-    errors = {
-        title: mean_errors(partial(error, features="dinov2-base"), chosen)
-        for title, error in recipes.items()
-    }
-    return errors_table(errors, chosen)
+    errors = mean_errors(partial(our_error, features="dinov2-base"), chosen)
+    return errors_table({"`--features dinov2-base`": errors}, chosen)
 
 
 def few(data):

@@ -110,10 +110,12 @@ def commands(data):
             run(f"`evaluate`, {features}, 152 small photos", "evaluate", model, test, fresh)
         run("`identify`, 152 small photos", "identify", model, test, fresh)
         run("`info`", "info", model)
+        run("`sort`, 152 small photos", "sort", test, fresh)
+        run("`video`, 15 s at 600 x 400", "video", model, data / "buildings/drives/dc/b.mp4")
         run("`add`, 152 photos to 616", "add", model, test, fresh, changes_model=True)
         run("`rename`", "rename", model, "Rice Hall", "Rice", changes_model=True)
         run("`remove`", "remove", model, "Rice", changes_model=True)
-        run("`compare`, 15 methods, 10 splits, ORL", "compare", data / "matrices/ORL_32x32.mat")
+        run("`compare`, all methods, 10 splits, ORL", "compare", data / "matrices/ORL_32x32.mat")
         report = "--report", Path(scratch, "report.html")
         run(
             "The same on 616 photos by gist, with a report",

@@ -138,15 +138,16 @@ def rename(
     new: Annotated[str, Argument(metavar="NEW", help="Its new name.")],
 ) -> None:
     """Rename a label. If NEW is in use, merge the two and keep MODEL.bak."""
-    from eigenlens.recognition.persistence import save_model
-    from eigenlens.recognition.recognizer import Recognizer
+    from eigenlens.recognition.persistence import load_model, save_model
     from eigenlens.store.writing import backup_path, locked_existing
 
     with locked_existing(model):
-        recognizer = Recognizer.load(model)
-        merged = len(recognizer.classes_) > len(recognizer.rename(old, new).classes_)
-        save_model(recognizer.model, model, backup=merged)
-    if merged:
-        say(f"Merged {old} into {new}. The previous model is {backup_path(model)}.")
-    else:
-        say(f"Renamed {old} to {new}.")
+        if renamed := load_model(model).renamed(old, new):
+            save_model(renamed, model)
+            say(f"Renamed {old} to {new}.")
+            return
+        from eigenlens.recognition.recognizer import Recognizer  # slow to load
+
+        with Recognizer.editing(model, backup=True) as recognizer:
+            recognizer.rename(old, new)
+    say(f"Merged {old} into {new}. The previous model is {backup_path(model)}.")

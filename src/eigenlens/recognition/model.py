@@ -20,9 +20,10 @@ from eigenlens.recognition.regions import building_box, likeliest_region
 from eigenlens.recognition.review import Review
 from eigenlens.recognition.search import Evidence, Index, matches_patches
 from eigenlens.recognition.space import Space
-from eigenlens.sources.entry import Entry
+from eigenlens.sources.entry import Entry, Label
 from eigenlens.sources.framing import WHOLE, Box
 from eigenlens.sources.photo import is_animated_gif
+from eigenlens.store.buildings import find_building
 from eigenlens.store.gallery import Gallery
 from eigenlens.text import counted
 
@@ -141,6 +142,15 @@ class Model:
         if threshold == self.recipe.threshold:
             return self
         return replace(self, recipe=replace(self.recipe, threshold=check_threshold(threshold)))
+
+    def renamed(self, old: Label, new: Label) -> "Model | None":
+        """The same model with one label changed. None for a merge, which needs a refit."""
+        gallery = self.gallery.renamed(old, new)
+        if len(gallery.buildings) < len(self.gallery.buildings):
+            return None
+        row = find_building(self.gallery.buildings, old)
+        review = self.review.renamed(self.gallery.labels[row], gallery.labels[row])
+        return replace(self, gallery=gallery, review=review)
 
     def _sight(
         self,

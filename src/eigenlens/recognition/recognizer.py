@@ -35,7 +35,6 @@ from eigenlens.recognition.video import identify_video
 from eigenlens.sources.collection import labelled_photos, listed_photos, unlabelled_photos
 from eigenlens.sources.details import read_details
 from eigenlens.sources.entry import Entry, Label
-from eigenlens.store.buildings import find_building
 from eigenlens.store.gallery import Gallery
 from eigenlens.store.writing import locked_existing
 from eigenlens.subspace.catalogue import AUTO, NO_PROJECTION
@@ -161,12 +160,9 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     def rename(self, old: Label, new: Label) -> Self:
         """Give a label another name. Only if that is in use are the two merged and refitted."""
         model = self._fitted
-        gallery = model.gallery.renamed(old, new)
-        if len(gallery.buildings) < len(model.gallery.buildings):
-            return self._train(model.features, gallery)
-        row = find_building(model.gallery.buildings, old)
-        review = model.review.renamed(model.gallery.labels[row], gallery.labels[row])
-        self._model = replace(model, gallery=gallery, review=review)
+        if (renamed := model.renamed(old, new)) is None:
+            return self._train(model.features, model.gallery.renamed(old, new))
+        self._model = renamed
         return self
 
     def fit_gallery(self, gallery: Gallery, *, reviewed: bool = True) -> Self:

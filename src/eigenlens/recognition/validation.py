@@ -14,7 +14,7 @@ from eigenlens.recognition.space import Space
 from eigenlens.store.photos import Photos
 
 _FOLDS = 5
-_ENOUGH_HELD_OUT = 1000
+_ENOUGH_HELD_OUT = 500  # for the accuracy to within about two points
 
 
 @dataclass
@@ -37,7 +37,7 @@ def cross_validate(
     folds[labelled] = deal_folds(y[labelled], groups[labelled], lots, _FOLDS)
     for fold in range(_FOLDS):
         held, kept = np.flatnonzero(folds == fold)[:_ENOUGH_HELD_OUT], np.flatnonzero(folds != fold)
-        if not len(held) or len(result.rows) > 0.75 * _ENOUGH_HELD_OUT:
+        if not len(held):
             continue
         try:
             index = Index(learn(kept), photos, kept)
@@ -52,4 +52,6 @@ def cross_validate(
         result.baseline_guesses += [
             *y[known[NearestNeighbour(X[known], y[known]).nearest_rows(X[held])]]
         ]
+        if len(result.rows) >= _ENOUGH_HELD_OUT:
+            break
     return result
