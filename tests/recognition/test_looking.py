@@ -1,5 +1,8 @@
 """Looking only as hard as needed: the coarse pass, the closer look, bars and boxes."""
 
+from copy import copy
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ from PIL import Image
 
 from eigenlens import Recognizer
 from eigenlens.features.describe import Runner, Subject
+from eigenlens.features.extractor import Look
 from eigenlens.sources.framing import WHOLE, Box, inside_bars
 from eigenlens.sources.street import render_street
 
@@ -37,6 +41,16 @@ def test_a_clear_photo_takes_one_coarse_look_and_a_doubtful_one_more(dino, stree
     answer, looks = looks_at(dino, np.random.default_rng(0).integers(0, 256, (99, 99, 3), np.uint8))
     assert (answer.label, answer.box) == (None, None)
     assert [look.coarse for look in looks[:2]] == [True, False]
+
+
+def test_a_photo_that_falls_short_of_the_models_own_is_never_settled_at_a_glance(dino, street):
+    model, photo = copy(dino), street / "old/Library/3.jpg"
+    levels = dino.model.levels
+    model._model = replace(dino.model, levels=replace(levels, own=replace(levels.own, cosine=0.99)))
+    assert (
+        model.model.look(Subject(model.model.features, photo), Look(coarse=True)).confidence > 0.72
+    )
+    assert [look.coarse for look in looks_at(model, photo)[1]] == [True, False]
 
 
 def test_a_small_building_is_found_by_a_closer_look(dino, street):

@@ -81,6 +81,12 @@ def signs(evidence: Evidence, levels: Levels) -> dict[str, float]:
     return found
 
 
+def falls_short(evidence: Evidence, levels: Levels) -> bool:
+    """Whether the photo is half as far again from its building as the model's own photos are."""
+    own = levels.own
+    return own is not None and _nearer(evidence.first.cosine, own.cosine) < -math.log(1.5)
+
+
 def _nearer(cosine: float, other: float) -> float:
     return math.log((1.002 - min(other, 1)) / (1.002 - min(cosine, 1)))
 

@@ -13,7 +13,12 @@ from eigenlens.features.extractor import Description, Look
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count, check_number
 from eigenlens.recognition.answers import Candidate, Identification
-from eigenlens.recognition.calibration import Calibration, calibration_name, calibrations
+from eigenlens.recognition.calibration import (
+    Calibration,
+    calibration_name,
+    calibrations,
+    falls_short,
+)
 from eigenlens.recognition.levels import Levels
 from eigenlens.recognition.narrowing import Narrowing
 from eigenlens.recognition.regions import building_box, likeliest_region
@@ -164,6 +169,8 @@ class Model:
         if self.matches_patches:
             glance = self.look(photo, Look(box, coarse=True), top, allowed)
             settled = glance.confidence >= _SETTLED and self._names(glance)
+            # A look-alike can lead all the rest by far, and only the full look tells it apart.
+            settled = settled and not falls_short(glance.evidence, self.levels)
             if settled or glance.confidence < give_up:
                 return glance
         return self.look(photo, Look(box), top, allowed)
