@@ -30,7 +30,7 @@ class HeldOut:
 def cross_validate(
     photos: Photos, groups: Array, learn: Callable[[Array], Space], seed: int
 ) -> HeldOut:
-    """Learn afresh without each fold, and ask about its photos as ``identify`` would."""
+    """Learn afresh without each fold, and retrieve and match its photos by their full look."""
     X, y, result = photos.descriptor, photos.y, HeldOut()
     labelled, folds = y >= 0, np.full(len(y), -1)
     lots = np.array([xxh32_intdigest(f"{seed} {d}".encode()) for d in photos.digest[labelled]])
