@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from eigenlens.subspace.sparse import DSPP as DSPP
     from eigenlens.subspace.sparse import SPP as SPP
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that LDA loads no image library and --help no numerical one.
 _HOMES = {
