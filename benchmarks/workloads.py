@@ -78,7 +78,7 @@ def graph_method(name, ours):
 
 
 def log_euclidean(ours):
-    from eigenlens.subspace.isft import log_euclidean_distances, neighbour_circles
+    from eigenlens.subspace.isft.circles import log_euclidean_distances, neighbour_circles
 
     X, y = synthetic(400, 399)
     X -= X.mean(axis=0)
@@ -96,7 +96,7 @@ def log_euclidean(ours):
 
 def l1_codes(data, ours):
     """Returns the summed objective."""
-    from eigenlens.numerics import lasso
+    from eigenlens.subspace.sparse import lasso
 
     X = (faces(data, CODED_ROWS) if data else synthetic(CODED_ROWS, 1024))[0]
     U = X / np.linalg.norm(X, axis=1, keepdims=True)

@@ -11,10 +11,10 @@ from sklearn.exceptions import ConvergenceWarning
 
 from eigenlens import ISFT, LDA
 from eigenlens.numerics.eigenproblem import top_eigenpairs
-from eigenlens.numerics.lasso import l1_codes
 from eigenlens.numerics.neighbours import nearest
-from eigenlens.numerics.triangular import clearly_definite, divide, pivoted_cholesky
+from eigenlens.numerics.triangular import clearly_definite, pivoted_cholesky, solve_triangular
 from eigenlens.subspace import isft
+from eigenlens.subspace.sparse.lasso import l1_codes
 
 
 def centred(**shape):
@@ -47,7 +47,7 @@ def test_divide_is_a_triangular_solve(size, transposed):
     lower = np.linalg.cholesky(axes * np.geomspace(1, 1e-11, size) @ axes.T)
     right = random.normal(size=(size, 4))
     expected = linalg.solve_triangular(lower, right, lower=True, trans=int(transposed))
-    found = divide(lower, right, transposed)
+    found = solve_triangular(lower, right, transposed)
     np.testing.assert_allclose(found, expected, atol=1e-11 * np.abs(expected).max())
 
 
@@ -134,6 +134,6 @@ def test_tuning_on_a_sample_of_large_data_still_finds_the_quiet_column(classes):
 
 
 def test_long_l1_codes_warn_at_their_step_limit(monkeypatch):
-    monkeypatch.setattr("eigenlens.numerics.lasso._MOST_STEPS", 10)
+    monkeypatch.setattr("eigenlens.subspace.sparse.lasso._MOST_STEPS", 10)
     with pytest.warns(ConvergenceWarning, match="larger penalty"):
         l1_codes(np.random.default_rng(0).normal(size=(120, 200)), 0.01)

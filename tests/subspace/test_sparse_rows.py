@@ -10,8 +10,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from eigenlens import LDA, PCA, SLPP
 from eigenlens.errors import DataError, ParameterError
-from eigenlens.numerics import span, spectral_regression
-from eigenlens.subspace import lda
+from eigenlens.numerics import span
+from eigenlens.subspace import lda, spectral_regression
 
 
 def thinned(**shape):

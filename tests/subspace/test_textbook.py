@@ -1,7 +1,5 @@
 """Deng Cai's conventions, as parameters and as the ``textbook`` preset."""
 
-import pickle
-
 import numpy as np
 import pytest
 from matrices import EVERY_NAME, accuracy, blobs, make
@@ -10,6 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.base import clone
 
 from eigenlens import LDA, PCA, SLPP, Kernelized
+from eigenlens.subspace.catalogue import METHODS
 
 
 class OwnLDA(LDA):
@@ -92,10 +91,12 @@ def test_a_subclass_with_its_own_constructor_keeps_the_preset_through_clone():
     np.testing.assert_allclose(method.fit_transform(X, y), expected)
 
 
-def test_an_estimator_pickled_without_the_conventions_still_works():
+@pytest.mark.parametrize("name", [name for name, row in METHODS.items() if row.denominator])
+def test_the_conventions_are_constructor_arguments(name):
     X, y = blobs()
-    old = LDA().fit(X, y)
-    for name in ("rescale", "direction_scale", "pca_size", "units_"):
-        delattr(old, name)
-    loaded = pickle.loads(pickle.dumps(old))
-    np.testing.assert_allclose(clone(loaded).fit_transform(X, y), loaded.transform(X))
+    X[:, 0] *= 1e6
+    given = {"rescale": "never", "direction_scale": "unit", "pca_size": 6}
+    method = clone(METHODS[name].kind(2, **given)).fit(X, y)
+    assert given.items() <= method.get_params().items()
+    assert method.units_ is None
+    np.testing.assert_allclose(np.linalg.norm(method.components_, axis=1), 1)

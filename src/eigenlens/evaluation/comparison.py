@@ -18,7 +18,7 @@ from eigenlens.evaluation.trials import Data, run_trial
 from eigenlens.features.describe import Runner
 from eigenlens.parameters import check_choice
 from eigenlens.sources.matrices import read_splits
-from eigenlens.subspace.declarations import is_reconstruction
+from eigenlens.subspace.catalogue import is_reconstruction
 
 
 class Comparison(Results):

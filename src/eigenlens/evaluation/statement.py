@@ -11,7 +11,7 @@ from typing import Any
 from eigenlens.evaluation.methods import ComparedMethod
 from eigenlens.evaluation.protocol import Split
 from eigenlens.evaluation.samples import Samples
-from eigenlens.subspace.declarations import declared_labels
+from eigenlens.subspace.catalogue import declared_labels
 from eigenlens.text import counted
 
 _FLAGS = (

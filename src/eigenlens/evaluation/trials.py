@@ -18,7 +18,7 @@ from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.numerics.neighbours import nearest
 from eigenlens.numerics.splits import deal_folds
 from eigenlens.recognition.classifier import BlendedLDA
-from eigenlens.subspace.declarations import declared_labels
+from eigenlens.subspace.catalogue import declared_labels
 
 _CURVE = (*range(1, 11), *range(12, 21, 2), 25, 30, 35, 40, 50, 60, 80, 100, 150, 200, 300, 500)
 _INNER_FOLDS = 5

@@ -9,7 +9,12 @@ from scipy import linalg
 from eigenlens.errors import ParameterError
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.span import Span
-from eigenlens.numerics.triangular import cholesky, clearly_definite, divide, pivoted_cholesky
+from eigenlens.numerics.triangular import (
+    cholesky,
+    clearly_definite,
+    pivoted_cholesky,
+    solve_triangular,
+)
 
 # Only from this size does SciPy's partial solver repay waking a second set of BLAS threads.
 _WORTH_SCIPY = 1000
@@ -83,10 +88,12 @@ def solve(
         )
     lower = cholesky(shrunk)
     if isinstance(A, Factored):
-        values, vectors = top_eigenpairs(Factored(divide(lower, A.factor.T).T), count)
+        values, vectors = top_eigenpairs(Factored(solve_triangular(lower, A.factor.T).T), count)
     else:
-        values, vectors = top_eigenpairs(divide(lower, divide(lower, A).T), count)
-    return values, divide(lower, vectors, transposed=True)
+        values, vectors = top_eigenpairs(
+            solve_triangular(lower, solve_triangular(lower, A).T), count
+        )
+    return values, solve_triangular(lower, vectors, transposed=True)
 
 
 def _solve_against_sum(A: Array | Factored, B: Array, count: int) -> tuple[Array, Array]:

@@ -56,16 +56,6 @@ def nearest_classmates(points: Array, labels: Array, k: int) -> Neighbours:
     return within_classes(labels, k, lambda members: nearest(points[members], k))
 
 
-def closest_pairs(points: Array, labels: Array, k: int) -> Neighbours:
-    """For each class, the ``k`` shortest links from one of its rows to a row of another."""
-    found = nearest(points, k, apart=labels)
-    for members in class_members(labels):
-        distances = found.distances[members]
-        distances.flat[np.argsort(distances, axis=None, kind="stable")[k:]] = np.inf
-        found.fill(members, found.indices[members], distances)
-    return found
-
-
 def within_classes(labels: Array, k: int, search: Callable[[Array], Neighbours]) -> Neighbours:
     """Run ``search`` on each class's rows, and gather the results in the rows' own numbers."""
     classes = class_members(labels)

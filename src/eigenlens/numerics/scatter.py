@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from eigenlens.numerics.arrays import Array, blocks, squared_distances, squared_lengths, unit_rows
+from eigenlens.numerics.arrays import Array, blocks, squared_lengths, unit_rows
 from eigenlens.numerics.eigenproblem import Factored, top_eigenpairs
 from eigenlens.numerics.span import Span
 from eigenlens.numerics.whitening import Whitening
@@ -69,20 +69,6 @@ def balanced_sum(span: Span, first: Array, second: Array, weight: float) -> Arra
     if span.negligible(first):
         return weight * second
     return first + weight * np.trace(first) / np.trace(second) * second
-
-
-def intruder_scatter(points: Array, labels: Array, radii: Array) -> Array:
-    """The scatter of the graph that joins a row to other-class rows within its squared radius.
-
-    On hard data that graph holds most pairs, so it is summed in blocks and never stored.
-    """
-    radii = radii * (1 - 1e-9)  # a row exactly on the radius is outside, whatever the rounding
-    total = np.zeros((points.shape[1],) * 2)
-    for rows in blocks(len(points), len(points)):
-        near = squared_distances(points[rows], points) < np.maximum(radii[rows, None], radii)
-        edges = (near & (labels[rows, None] != labels)).astype(float)
-        total += points[rows].T @ (edges.sum(axis=1)[:, None] * points[rows] - edges @ points)
-    return (total + total.T) / 2
 
 
 def within_whitening(X: Array, labels: Array, shrinkage: float, most: int = 256) -> Whitening:

@@ -14,7 +14,7 @@ from eigenlens.numerics.sparse_rows import (
     in_units,
     is_sparse,
 )
-from eigenlens.numerics.triangular import clearly_definite, divide, pivoted_cholesky
+from eigenlens.numerics.triangular import clearly_definite, pivoted_cholesky, solve_triangular
 
 
 def _near_origin(X: Array, mean: Array) -> bool:
@@ -140,7 +140,7 @@ class Span:
             directions = self._axes @ directions
         if self._wide:
             weights = np.zeros((len(self.points), directions.shape[1]))
-            weights[self._anchors] = divide(self._triangle, directions, transposed=True)
+            weights[self._anchors] = solve_triangular(self._triangle, directions, transposed=True)
             if is_sparse(self._X):
                 return in_units((weights - weights.mean(axis=0)).T @ self._X, self.units)
             return in_units(weights.T @ self._centred, self.units)
@@ -152,5 +152,5 @@ class Span:
         centred = X - self.mean
         if self._wide:
             products = (self._centred @ centred.T)[self._anchors]
-            return divide(self._triangle, products).T
+            return solve_triangular(self._triangle, products).T
         return centred if self._basis is None else centred @ self._basis

@@ -35,7 +35,7 @@ def pivoted_cholesky(matrix: Array, floor: float = 0) -> tuple[Array, Array]:
     # Centred rows in general position lack just one rank, and need no search for pivots.
     if size > 1 and clearly_definite(matrix[:-1, :-1], tolerance):
         lower = cholesky(matrix[:-1, :-1])
-        last = divide(lower, matrix[:-1, -1])
+        last = solve_triangular(lower, matrix[:-1, -1])
         if matrix[-1, -1] - last @ last <= tolerance:
             return np.vstack([lower, last]), np.arange(size)
 
@@ -55,7 +55,7 @@ def pivoted_cholesky(matrix: Array, floor: float = 0) -> tuple[Array, Array]:
     return np.tril(columns[: len(chosen)].take(pivots, axis=1).T), pivots
 
 
-def divide(lower: Array, matrix: Array, transposed: bool = False) -> Array:
+def solve_triangular(lower: Array, matrix: Array, transposed: bool = False) -> Array:
     """inv(lower) @ matrix, or inv(lower') @ matrix, for a lower triangular factor."""
     result = np.array(matrix, float, order="C")
     _substitute(lower, result, transposed)

@@ -26,10 +26,10 @@ from eigenlens.subspace.catalogue import (
     AUTO,
     build_method,
     configured,
+    declared_labels,
     describe_method,
     parse_method,
 )
-from eigenlens.subspace.declarations import declared_labels
 from eigenlens.subspace.labels import encode_labels
 from eigenlens.subspace.lda import LDA
 from eigenlens.subspace.sda import SDA

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import field
 from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
@@ -16,11 +17,11 @@ from eigenlens.numerics.eigenproblem import Problem, count_for_share, fixed_sign
 from eigenlens.numerics.projection import Projection
 from eigenlens.numerics.span import Span
 from eigenlens.numerics.sparse_rows import Rows, column_means, in_units, is_sparse
-from eigenlens.numerics.tuning import DEFAULT_SHRINKAGE, SHRINKAGES, Settings, choose_settings
-from eigenlens.numerics.units import candidate_units, column_units
 from eigenlens.parameters import check_choice, check_count, check_number
-from eigenlens.subspace.conventions import WithConventions
+from eigenlens.subspace.conventions import WithConventions, with_constructor
 from eigenlens.subspace.labels import encode_labels
+from eigenlens.subspace.tuning import DEFAULT_SHRINKAGE, SHRINKAGES, Settings, choose_settings
+from eigenlens.subspace.units import candidate_units, column_units
 
 Shrinkage = float | Literal["auto"]
 Rescale = Literal["auto", "always", "never"]
@@ -28,6 +29,7 @@ DirectionScale = Literal["scatter", "unit"]
 PCASize = int | Literal["n-c"] | None
 FLOATS = [np.float64, np.float32]
 VARIANCE_SHARE = 0.95
+_DIRECTION_LADDER = (8, 12, 16, 24, 32, 48, 64)
 
 
 class Projector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WithConventions, ABC):
@@ -59,6 +61,7 @@ class Projector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, WithConventio
         return tags
 
 
+@with_constructor
 class SubspaceMethod(Projector):
     """A linear method. A subclass states its two matrices in ``_problem``, and no more.
 
@@ -79,10 +82,7 @@ class SubspaceMethod(Projector):
 
     labels: ClassVar[str] = "no"  # or "yes", or "some", where -1 marks a row without one
     max_rows: ClassVar[int | None] = None
-    units_: Array | None = None
-
-    def __init__(self, n_components: int | None = None) -> None:
-        self.n_components = n_components
+    n_components: int | None = field(default=None, kw_only=False)
 
     @abstractmethod
     def _problem(self, span: Span, y: Array) -> Problem:
@@ -171,13 +171,14 @@ class SubspaceMethod(Projector):
         return tags
 
 
+@with_constructor
 class RatioMethod(SubspaceMethod):
     """A method with a denominator B, which becomes (1 - g) B + g (tr B / rank) I.
 
     ``shrinkage`` is g: 0 for the textbook method, or "auto" to choose it by validation inside
     the training rows (0.5 without labels).
 
-    Every subclass has these parameters too, by ``set_params`` if its constructor omits them.
+    Every subclass takes these parameters too.
 
     Parameters
     ----------
@@ -199,19 +200,6 @@ class RatioMethod(SubspaceMethod):
     rescale: Rescale = "auto"
     direction_scale: DirectionScale = "scatter"
     pca_size: PCASize = None
-
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        shrinkage: Shrinkage = "auto",
-        rescale: Rescale = "auto",
-        direction_scale: DirectionScale = "scatter",
-        pca_size: PCASize = None,
-    ) -> None:
-        self.n_components = n_components
-        self.shrinkage = shrinkage
-        self.rescale, self.direction_scale, self.pca_size = rescale, direction_scale, pca_size
 
     def _textbook(self) -> dict[str, Any]:
         return {"shrinkage": 0, "rescale": "never", "direction_scale": "unit", "pca_size": "n-c"}
@@ -261,26 +249,25 @@ class RatioMethod(SubspaceMethod):
         return super()._store(values, components, mean, rows)
 
 
+@with_constructor
 class GraphMethod(RatioMethod):
     """A ratio method on a graph that joins each row to its ``n_neighbors`` nearest."""
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        n_neighbors: int = 5,
-        shrinkage: Shrinkage = "auto",
-        rescale: Rescale = "auto",
-        direction_scale: DirectionScale = "scatter",
-        pca_size: PCASize = None,
-    ) -> None:
-        super().__init__(n_components, shrinkage=shrinkage)
-        self.n_neighbors = n_neighbors
-        self.rescale, self.direction_scale, self.pca_size = rescale, direction_scale, pca_size
+    n_neighbors: int = 5
 
     @property
     def _k(self) -> int:
         return check_count("n_neighbors", self.n_neighbors)
+
+
+class MultimodalMethod(RatioMethod):
+    """A supervised method for classes with several modes, which need more than c - 1 directions."""
+
+    labels = "yes"
+
+    def _default_counts(self, span: Span, y: Array) -> Sequence[int]:
+        fewest = int(y.max())
+        return [fewest, *(count for count in _DIRECTION_LADDER if count > fewest)]
 
 
 def check_components(n_components: Any, most: int) -> int:

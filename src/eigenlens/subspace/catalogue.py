@@ -1,7 +1,7 @@
 """The one table of methods, which feeds the command line, the comparison, docs and tests."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -43,7 +43,7 @@ METHODS = {
         Method("LDA", "lda", "yes", "Sb", "Sw"),
         Method("MMC", "mmc", "yes", "Sb - Sw", ""),
         Method("LPP", "lpp", "no", "X'DX", "S(neighbours)"),
-        Method("SLPP", "lpp", "yes", "X'DX", "S(nearest classmates)"),
+        Method("SLPP", "slpp", "yes", "X'DX", "S(nearest classmates)"),
         Method("OLPP", "olpp", "no", "X'DX", "S(neighbours), with orthogonal directions"),
         Method("NPE", "npe", "no", "St", "R(LLE weights)"),
         Method("IsoProjection", "isoprojection", "no", "X'TX, from geodesics", "St"),
@@ -51,12 +51,14 @@ METHODS = {
         Method("DNE", "dne", "yes", "S(nearest others) - S(nearest classmates)", ""),
         Method("LFDA", "lfda", "yes", "local Sb", "local Sw"),
         Method("MFA", "mfa", "yes", "S(each class's closest others)", "S(nearest classmates)"),
-        Method("SPP", "sparse", "no", "St", "R(l1 codes)"),
-        Method("DLSP", "sparse", "yes", "St", "R(classmate l1 codes) + a Sw", "reconstruction"),
-        Method("DSNPE", "sparse", "yes", "w (Sb - Sw) - R(classmate l1 codes)", "St"),
+        Method("SPP", "sparse.spp", "no", "St", "R(l1 codes)"),
+        Method(
+            "DLSP", "sparse.dlsp", "yes", "St", "R(classmate l1 codes) + a Sw", "reconstruction"
+        ),
+        Method("DSNPE", "sparse.dsnpe", "yes", "w (Sb - Sw) - R(classmate l1 codes)", "St"),
         Method(
             "DSPP",
-            "sparse",
+            "sparse.dspp",
             "yes",
             "S(intruders) + Sb",
             "S(classmate l1 codes) + a Sw",
@@ -134,3 +136,21 @@ def describe_method(estimator: Any) -> tuple[str, dict[str, Any]] | None:
     if name in METHODS and type(estimator) is METHODS[name].kind:
         return name, parameters
     return None
+
+
+def declared_labels(estimator: Any) -> str:
+    """Whether it takes labels: "no", "some" or "yes". One that does not say needs them all."""
+    declared = {getattr(part, "labels", None) for part in _parts(estimator)}
+    return next((kind for kind in ("yes", "some", "no") if kind in declared), "yes")
+
+
+def is_reconstruction(estimator: Any) -> bool:
+    kinds = tuple(row.kind for row in METHODS.values() if row.reconstruction)
+    return any(isinstance(part, kinds) for part in _parts(estimator))
+
+
+def _parts(estimator: Any) -> Iterator[Any]:
+    """The estimator, and those inside it: a pipeline's steps, or a kernel's method."""
+    yield estimator
+    if hasattr(estimator, "get_params"):
+        yield from (part for part in estimator.get_params().values() if hasattr(part, "fit"))

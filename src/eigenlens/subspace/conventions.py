@@ -1,15 +1,27 @@
-"""Parameters that a method inherits without listing them in its constructor."""
+"""A method's parameters: its constructor, and the ``textbook`` preset."""
 
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from sklearn.base import BaseEstimator, clone
 
+Estimator = TypeVar("Estimator")
+
+
+@dataclass_transform(kw_only_default=True, field_specifiers=(field,))
+def with_constructor(kind: type[Estimator]) -> type[Estimator]:
+    """Write ``__init__`` from the annotated attributes of the class and its bases.
+
+    scikit-learn reads parameters from that signature, so each must list the inherited ones too.
+    """
+    return dataclass(kw_only=True, repr=False, eq=False)(kind)
+
 
 class WithConventions(BaseEstimator):
-    """An estimator whose ``_conventions`` are class attributes that ``set_params`` can change.
+    """An estimator with a ``textbook`` form, which sets the parameters in ``_conventions``.
 
-    scikit-learn knows only the parameters in a constructor's signature, so without this a
-    subclass with a constructor of its own would lose them at every ``clone``.
+    A user's subclass may write a constructor that omits those. ``set_params`` and ``clone``
+    keep them all the same.
     """
 
     _conventions: ClassVar[tuple[str, ...]] = ()

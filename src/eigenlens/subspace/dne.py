@@ -10,8 +10,10 @@ from eigenlens.numerics.scatter import graph_scatter
 from eigenlens.numerics.span import Span
 from eigenlens.parameters import check_count
 from eigenlens.subspace.base import SubspaceMethod
+from eigenlens.subspace.conventions import with_constructor
 
 
+@with_constructor
 class DNE(SubspaceMethod):
     """Maximise the scatter of other-class neighbours minus that of same-class neighbours.
 
@@ -24,10 +26,7 @@ class DNE(SubspaceMethod):
     """
 
     labels = "yes"
-
-    def __init__(self, n_components: int | None = None, *, n_neighbors: int = 3) -> None:
-        super().__init__(n_components)
-        self.n_neighbors = n_neighbors
+    n_neighbors: int = 3
 
     def _problem(self, span: Span, y: Array) -> Problem:
         k = check_count("n_neighbors", self.n_neighbors)

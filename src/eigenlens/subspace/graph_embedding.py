@@ -1,6 +1,7 @@
 """The linear embedding of a user's own graphs."""
 
 from collections.abc import Callable
+from dataclasses import field
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -15,12 +16,14 @@ from eigenlens.numerics.scatter import degree_scatter, graph_scatter
 from eigenlens.numerics.span import Span
 from eigenlens.numerics.sparse_rows import Rows
 from eigenlens.parameters import check_choice
-from eigenlens.subspace.base import RatioMethod, Shrinkage
+from eigenlens.subspace.base import RatioMethod
+from eigenlens.subspace.conventions import with_constructor
 
 Weights: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 Graph: TypeAlias = Weights | Callable[[Any, Array], Weights]
 
 
+@with_constructor
 class GraphEmbedding(RatioMethod):
     """Keep one graph's edges short and another's long: S(penalty) p = lambda S(intrinsic) p.
 
@@ -40,7 +43,7 @@ class GraphEmbedding(RatioMethod):
         the variance.
     labels : "yes", "no" or "some"
         With "no", y is ignored and a function gets zeros. With "some", -1 is no label.
-    shrinkage : float or "auto"
+    shrinkage, rescale, direction_scale, pca_size : see ``RatioMethod``
 
     Examples
     --------
@@ -51,19 +54,10 @@ class GraphEmbedding(RatioMethod):
     (150, 2)
     """
 
-    def __init__(
-        self,
-        intrinsic: Graph,
-        penalty: Graph | None = None,
-        *,
-        n_components: int | None = None,
-        labels: Literal["yes", "no", "some"] = "yes",
-        shrinkage: Shrinkage = "auto",
-    ) -> None:
-        super().__init__(n_components, shrinkage=shrinkage)
-        self.intrinsic = intrinsic
-        self.penalty = penalty
-        self.labels = labels  # type: ignore[misc]  # other methods fix it for the class
+    intrinsic: Graph = field(kw_only=False)
+    penalty: Graph | None = field(default=None, kw_only=False)
+    n_components: int | None = None
+    labels: Literal["yes", "no", "some"] = "yes"  # type: ignore[misc]  # elsewhere a ClassVar
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn the directions from (n_samples, n_features), and labels unless ``labels="no"``."""

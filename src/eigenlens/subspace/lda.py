@@ -10,10 +10,10 @@ from eigenlens.numerics.eigenproblem import Problem
 from eigenlens.numerics.scatter import class_scatters
 from eigenlens.numerics.span import Span
 from eigenlens.numerics.sparse_rows import MOST_DENSE, Rows, column_means, in_units, is_sparse
-from eigenlens.numerics.spectral_regression import discriminants
-from eigenlens.numerics.tuning import tuning_sample
-from eigenlens.numerics.units import column_units
 from eigenlens.subspace.base import RatioMethod, check_components
+from eigenlens.subspace.spectral_regression import discriminants
+from eigenlens.subspace.tuning import tuning_sample
+from eigenlens.subspace.units import column_units
 
 
 class LDA(RatioMethod):

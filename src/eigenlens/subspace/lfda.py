@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.arrays import Array, blocks, class_members, squared_distances
 from eigenlens.numerics.eigenproblem import Problem
-from eigenlens.numerics.local_scaling import affinity_pulls
+from eigenlens.numerics.neighbours import nearest
 from eigenlens.numerics.scatter import between_scatter
 from eigenlens.numerics.span import Span
 from eigenlens.parameters import check_count
-from eigenlens.subspace.base import Shrinkage
-from eigenlens.subspace.multimodal import MultimodalMethod
+from eigenlens.subspace.base import MultimodalMethod
+from eigenlens.subspace.conventions import with_constructor
 
 
+@with_constructor
 class LFDA(MultimodalMethod):
     """LDA that lets distant classmates stay apart: local Sb p = lambda local Sw p (Sugiyama 2007).
 
@@ -25,18 +26,10 @@ class LFDA(MultimodalMethod):
         classes upwards.
     n_neighbors : int
         The distance to this nearest classmate is a row's local scale.
-    shrinkage : float or "auto"
+    shrinkage, rescale, direction_scale, pca_size : see ``RatioMethod``
     """
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        n_neighbors: int = 7,
-        shrinkage: Shrinkage = "auto",
-    ) -> None:
-        super().__init__(n_components, shrinkage=shrinkage)
-        self.n_neighbors = n_neighbors
+    n_neighbors: int = 7
 
     def _problem(self, span: Span, y: Array) -> Problem:
         X, n, m = span.points, len(y), np.bincount(y)[y, None]
@@ -46,3 +39,30 @@ class LFDA(MultimodalMethod):
         apart = X - m / n * (X - means[y])
         between, within = X.T @ (apart + (1 / n - 1 / m) * pulls), X.T @ (pulls / m)
         return Problem((between + between.T) / 2, (within + within.T) / 2)
+
+
+def affinity_pulls(points: Array, labels: Array, k: int) -> Array:
+    """(D - W)X, where W joins all classmates by exp(-|xi - xj|^2 / (ri rj)).
+
+    This is the local scaling of Zelnik-Manor and Perona (2004).
+    ri is the distance from row i to its ``k``-th nearest classmate, or to its farthest where
+    there are fewer. W is dense inside a class, so it is applied in blocks and never stored.
+    """
+    pulls = np.zeros_like(points)
+    for members in class_members(labels):
+        if len(members) > 1:
+            pulls[members] = _pulls(points[members] - points[members].mean(axis=0), k)
+    return pulls
+
+
+def _pulls(points: Array, k: int) -> Array:
+    reach = np.sqrt(nearest(points, k).distances[:, -1])
+    pulls = np.empty_like(points)
+    for rows in blocks(len(points), len(points)):
+        scales = reach[rows, None] * reach
+        # A row with k copies has no reach, and in the limit no affinity to any other.
+        exponents = np.full_like(scales, np.inf)
+        np.divide(squared_distances(points[rows], points), scales, out=exponents, where=scales > 0)
+        affinity = np.exp(-exponents)
+        pulls[rows] = affinity.sum(axis=1)[:, None] * points[rows] - affinity @ points
+    return pulls

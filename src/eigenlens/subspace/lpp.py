@@ -1,22 +1,24 @@
-"""Locality preserving projections, without and with labels."""
+"""Locality preserving projections."""
 
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from scipy.sparse import csr_array
 
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.eigenproblem import Problem
 from eigenlens.numerics.graphs import binary_graph, cosine_graph, heat_graph
-from eigenlens.numerics.neighbours import Neighbours, nearest, nearest_classmates
+from eigenlens.numerics.neighbours import Neighbours, nearest
 from eigenlens.numerics.scatter import degree_scatter, graph_scatter
 from eigenlens.numerics.span import Span
 from eigenlens.numerics.sparse_rows import in_units
 from eigenlens.parameters import check_choice, check_number
-from eigenlens.subspace.base import DirectionScale, GraphMethod, PCASize, Rescale, Shrinkage
+from eigenlens.subspace.base import GraphMethod
+from eigenlens.subspace.conventions import with_constructor
 
 EdgeWeights = Literal["heat", "cosine", "binary"]
 
 
+@with_constructor
 class LPP(GraphMethod):
     """Keep neighbours together: X'DX p = lambda X'(D - W)X p, with W the graph of neighbours.
 
@@ -30,9 +32,7 @@ class LPP(GraphMethod):
         Cosines are between the rows before centring; a negative one counts as zero.
     heat_width : float
         t in exp(-length^2 / t), as a multiple of the mean squared length of the edges.
-    shrinkage : float or "auto"
-    rescale, direction_scale, pca_size
-        See ``RatioMethod``.
+    shrinkage, rescale, direction_scale, pca_size : see ``RatioMethod``
 
     Examples
     --------
@@ -46,22 +46,6 @@ class LPP(GraphMethod):
     _conventions = (*GraphMethod._conventions, "edge_weights", "heat_width")
     edge_weights: EdgeWeights = "heat"
     heat_width: float = 1.0
-
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        n_neighbors: int = 5,
-        edge_weights: EdgeWeights = "heat",
-        heat_width: float = 1.0,
-        shrinkage: Shrinkage = "auto",
-        rescale: Rescale = "auto",
-        direction_scale: DirectionScale = "scatter",
-        pca_size: PCASize = None,
-    ) -> None:
-        super().__init__(n_components, n_neighbors=n_neighbors, shrinkage=shrinkage)
-        self.edge_weights, self.heat_width = edge_weights, heat_width
-        self.rescale, self.direction_scale, self.pca_size = rescale, direction_scale, pca_size
 
     def _graph(self, span: Span, y: Array) -> csr_array:
         kind = check_choice("edge_weights", self.edge_weights, get_args(EdgeWeights))
@@ -77,26 +61,3 @@ class LPP(GraphMethod):
     def _problem(self, span: Span, y: Array) -> Problem:
         graph = self._graph(span, y)
         return Problem(degree_scatter(span.points, graph), graph_scatter(span.points, graph))
-
-
-class SLPP(LPP):
-    """Supervised LPP: the graph joins each row to its nearest classmates only.
-
-    Parameters
-    ----------
-    n_components : int or None
-        By default, one fewer than the classes. Ask for more where a class has several modes.
-    n_neighbors : int or None
-        None joins every pair of classmates.
-    edge_weights, heat_width, shrinkage, rescale, direction_scale, pca_size
-        As in LPP.
-    """
-
-    labels = "yes"
-
-    def _neighbours(self, points: Array, y: Array) -> Neighbours:
-        return nearest_classmates(points, y, len(y) if self.n_neighbors is None else self._k)
-
-    def _textbook(self) -> dict[str, Any]:
-        laplacianfaces = {"n_neighbors": None, "edge_weights": "cosine", "pca_size": None}
-        return super()._textbook() | laplacianfaces

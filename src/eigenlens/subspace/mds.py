@@ -13,8 +13,10 @@ from eigenlens.numerics.projection import Projection
 from eigenlens.numerics.span import Span
 from eigenlens.parameters import check_choice
 from eigenlens.subspace.base import FLOATS, VARIANCE_SHARE, SubspaceMethod, check_components
+from eigenlens.subspace.conventions import with_constructor
 
 
+@with_constructor
 class MDS(SubspaceMethod):
     """Keep the distances between rows. On Euclidean rows that is PCA.
 
@@ -34,14 +36,7 @@ class MDS(SubspaceMethod):
     array([[1.]])
     """
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        metric: Literal["euclidean", "precomputed"] = "euclidean",
-    ) -> None:
-        super().__init__(n_components)
-        self.metric = metric
+    metric: Literal["euclidean", "precomputed"] = "euclidean"
 
     def _problem(self, span: Span, y: Array) -> Problem:
         return Problem(span.total)

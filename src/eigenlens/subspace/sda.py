@@ -7,10 +7,11 @@ from eigenlens.numerics.neighbours import nearest
 from eigenlens.numerics.scatter import balanced_sum, class_scatters, graph_scatter
 from eigenlens.numerics.span import Span
 from eigenlens.parameters import check_count, check_number
-from eigenlens.subspace.base import Shrinkage
+from eigenlens.subspace.conventions import with_constructor
 from eigenlens.subspace.lda import LDA
 
 
+@with_constructor
 class SDA(LDA):
     """LDA that also keeps neighbours together: Sb p = lambda (Sw + a X'(D - W)X) p.
 
@@ -24,7 +25,7 @@ class SDA(LDA):
     n_neighbors : int
     weight : float
         a, applied once both terms have equal trace. 0 leaves LDA on the labelled rows.
-    shrinkage : float or "auto"
+    shrinkage, rescale, direction_scale, pca_size : see ``RatioMethod``
 
     Examples
     --------
@@ -35,18 +36,8 @@ class SDA(LDA):
     """
 
     labels = "some"
-
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        n_neighbors: int = 5,
-        weight: float = 1.0,
-        shrinkage: Shrinkage = "auto",
-    ) -> None:
-        super().__init__(n_components, shrinkage=shrinkage)
-        self.n_neighbors = n_neighbors
-        self.weight = weight
+    n_neighbors: int = 5
+    weight: float = 1.0
 
     def _problem(self, span: Span, y: Array) -> Problem:
         weight = check_number("weight", self.weight)

@@ -6,21 +6,21 @@ import numpy as np
 
 from eigenlens.errors import ParameterError
 from eigenlens.numerics.arrays import Array
-from eigenlens.numerics.circles import (
-    circle_neighbours,
-    log_euclidean_distances,
-    lsr_codes,
-    neighbour_circles,
-    representatives,
-)
 from eigenlens.numerics.eigenproblem import Problem
 from eigenlens.numerics.graphs import binary_graph
 from eigenlens.numerics.neighbours import nearest, nearest_classmates
 from eigenlens.numerics.scatter import balanced_sum, between_scatter, graph_scatter
 from eigenlens.numerics.span import Span
 from eigenlens.parameters import check_choice, check_count, check_number
-from eigenlens.subspace.base import Shrinkage
-from eigenlens.subspace.multimodal import MultimodalMethod
+from eigenlens.subspace.base import MultimodalMethod
+from eigenlens.subspace.conventions import with_constructor
+from eigenlens.subspace.isft.circles import (
+    circle_neighbours,
+    log_euclidean_distances,
+    lsr_codes,
+    neighbour_circles,
+    representatives,
+)
 
 __all__ = [
     "ISFT",
@@ -32,6 +32,7 @@ __all__ = [
 ]
 
 
+@with_constructor
 class ISFT(MultimodalMethod):
     """Separate classes by their rows' neighbourhoods: (S(Wb) + a Sr) p = lambda S(Ww) p.
 
@@ -55,7 +56,7 @@ class ISFT(MultimodalMethod):
         "euclidean" builds the graphs on the samples themselves, which is several times faster.
     use_representatives : bool
         False drops Sr.
-    shrinkage : float or "auto"
+    shrinkage, rescale, direction_scale, pca_size : see ``RatioMethod``
 
     Attributes
     ----------
@@ -74,25 +75,12 @@ class ISFT(MultimodalMethod):
     ((1697, 9), (100, 4))
     """
 
-    def __init__(
-        self,
-        n_components: int | None = None,
-        *,
-        circle_size: int = 3,
-        n_within: int = 5,
-        n_between: int = 10,
-        weight: float = 1.0,
-        distance: Literal["log-euclidean", "euclidean"] = "log-euclidean",
-        use_representatives: bool = True,
-        shrinkage: Shrinkage = "auto",
-    ) -> None:
-        super().__init__(n_components, shrinkage=shrinkage)
-        self.circle_size = circle_size
-        self.n_within = n_within
-        self.n_between = n_between
-        self.weight = weight
-        self.distance = distance
-        self.use_representatives = use_representatives
+    circle_size: int = 3
+    n_within: int = 5
+    n_between: int = 10
+    weight: float = 1.0
+    distance: Literal["log-euclidean", "euclidean"] = "log-euclidean"
+    use_representatives: bool = True
 
     def _problem(self, span: Span, y: Array) -> Problem:
         X, weight = span.points, check_number("weight", self.weight)

@@ -8,14 +8,15 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.exceptions import ConvergenceWarning
 
 from eigenlens.errors import ParameterError
-from eigenlens.numerics.arrays import Array, blocks, squared_lengths
+from eigenlens.numerics.arrays import Array, blocks, squared_lengths, unit_rows
 from eigenlens.numerics.eigenproblem import Factored, Problem, solve, top_eigenpairs
 from eigenlens.numerics.scatter import between_scatter
 from eigenlens.numerics.sparse_rows import Rows, check_room, column_means
-from eigenlens.numerics.units import column_units
+from eigenlens.subspace.units import column_units
 
 _TOLERANCE = 1e-7
 _MOST_STEPS = 1000
@@ -58,29 +59,20 @@ def discriminants(X: Rows, labels: Array, shrinkage: float) -> tuple[Array, Arra
 
 
 def _conjugate_gradients(apply: Callable[[Array], Array], targets: Array) -> Array:
-    """Solve apply(x) = target for every column at once."""
-    solution, residual, step = np.zeros(targets.shape), targets.copy(), targets.copy()
-    error = squared_lengths(residual.T)
-    goal = _TOLERANCE**2 * error
-    for _ in range(_MOST_STEPS):
-        open_ = error > goal
-        if not open_.any():
-            return solution
-        image = apply(step)
-        length = _ratio(error, np.einsum("ij,ij->j", step, image), open_)
-        solution += length * step
-        residual -= length * image
-        previous, error = error, squared_lengths(residual.T)
-        step *= _ratio(error, previous, open_)
-        step += residual
-    warnings.warn(
-        f"spectral regression stopped after {_MOST_STEPS:,} steps, so the directions are "
-        "approximate; more shrinkage converges sooner",
-        ConvergenceWarning,
-        stacklevel=2,
+    """Solve apply(x) = target for all columns as one system, so that a step reads X only twice.
+
+    The solutions are scaled as if each target had length one, which gives each the same accuracy.
+    """
+    operator = LinearOperator(
+        (targets.size,) * 2, lambda flat: apply(flat.reshape(targets.shape)).ravel(), dtype=float
     )
-    return solution
-
-
-def _ratio(above: Array, below: Array, where: Array) -> Array:
-    return np.divide(above, below, out=np.zeros_like(above), where=where)
+    flat = unit_rows(targets.T).T.ravel()
+    solution, unfinished = cg(operator, flat, rtol=0, atol=_TOLERANCE, maxiter=_MOST_STEPS)
+    if unfinished:
+        warnings.warn(
+            f"spectral regression stopped after {_MOST_STEPS:,} steps, so the directions are "
+            "approximate; more shrinkage converges sooner",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return solution.reshape(targets.shape)

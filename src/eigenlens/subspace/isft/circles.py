@@ -1,5 +1,7 @@
 """The steps of ISFT, as functions of centred rows X (n, d) and their labels y (n,)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from eigenlens.numerics.arrays import (
@@ -10,9 +12,8 @@ from eigenlens.numerics.arrays import (
     squared_distances,
     squared_lengths,
 )
-from eigenlens.numerics.least_squares import ridge_code_blocks
-from eigenlens.numerics.log_euclidean import LogGaussians
 from eigenlens.numerics.neighbours import Neighbours, within_classes
+from eigenlens.subspace.isft.log_euclidean import LogGaussians
 
 CODE_RIDGE = 0.01
 # With much less, a circle's tightness outweighs its place, and tight ones neighbour everything.
@@ -101,3 +102,14 @@ def _fill_nearest(found: Neighbours, rows: Array, distances: Array) -> None:
     distances[np.arange(len(rows)), rows] = np.inf
     indices = smallest(distances, found.indices.shape[1])
     found.fill(rows, indices, np.take_along_axis(distances, indices, 1))
+
+
+def ridge_code_blocks(points: Array, ridge: float) -> Iterator[tuple[slice, Array]]:
+    """Blocks of rows of the codes -Q[i, j] / Q[i, i], where Q = inv(X X' + ridge I)."""
+    # ridge x Q = I - H H', so a large class needs no square matrix.
+    left, singular, _ = np.linalg.svd(points, full_matrices=False)
+    hat = left * (singular / np.sqrt(singular**2 + ridge))
+    for rows in blocks(len(points), len(points)):
+        codes = (hat[rows] / (1 - squared_lengths(hat[rows]))[:, None]) @ hat.T
+        np.fill_diagonal(codes[:, rows], 0)
+        yield rows, codes

@@ -1,0 +1,32 @@
+from .errors import EigenlensError as EigenlensError
+from .evaluation.comparison import compare as compare
+from .evaluation.paper import compare_table as compare_table
+from .features.transformers import DinoV2 as DinoV2
+from .features.transformers import Gist as Gist
+from .features.transformers import Pixels as Pixels
+from .recognition.classifier import BlendedLDA as BlendedLDA
+from .recognition.recognizer import Recognizer as Recognizer
+from .recognition.sorting import sort_photos as sort_photos
+from .sources.photo import allow_large_photos as allow_large_photos
+from .subspace.dne import DNE as DNE
+from .subspace.graph_embedding import GraphEmbedding as GraphEmbedding
+from .subspace.isft import ISFT as ISFT
+from .subspace.isoprojection import IsoProjection as IsoProjection
+from .subspace.kernelized import Kernelized as Kernelized
+from .subspace.lda import LDA as LDA
+from .subspace.lfda import LFDA as LFDA
+from .subspace.lpp import LPP as LPP
+from .subspace.mds import MDS as MDS
+from .subspace.mfa import MFA as MFA
+from .subspace.mmc import MMC as MMC
+from .subspace.npe import NPE as NPE
+from .subspace.olpp import OLPP as OLPP
+from .subspace.pca import PCA as PCA
+from .subspace.sda import SDA as SDA
+from .subspace.slpp import SLPP as SLPP
+from .subspace.sparse.dlsp import DLSP as DLSP
+from .subspace.sparse.dsnpe import DSNPE as DSNPE
+from .subspace.sparse.dspp import DSPP as DSPP
+from .subspace.sparse.spp import SPP as SPP
+
+__version__: str
