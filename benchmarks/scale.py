@@ -9,12 +9,13 @@ from common import machine, manifest, run_parts, table
 from measuring import EIGENLENS, command, duration, in_fresh_process, once, peak_megabytes, timed
 from workloads import synthetic
 
-from eigenlens.subspace.catalogue import METHODS, build_method
+from eigenlens.subspace.catalogue import METHODS
+from eigenlens.subspace.spec import MethodSpec
 
 
 def fit_once(name, n, d, classes):
     X, y = synthetic(n, d, classes)
-    method = build_method(name)
+    method = MethodSpec(name).build()
     try:
         seconds, _ = timed(lambda: method.fit(X, y), 0.3) if n <= 2000 else once(method.fit, X, y)
     except ValueError:

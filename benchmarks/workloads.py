@@ -67,12 +67,12 @@ def pca(n, d, ours):
 
 
 def graph_method(name, ours):
-    from eigenlens.subspace.catalogue import build_method
+    from eigenlens.subspace.spec import MethodSpec
 
     X, y = synthetic(GRAPH_ROWS, 544)
     y[len(y) // 4 :] = -1
     if ours:
-        method = build_method(name, {"n_components": 39, "shrinkage": 0.5})
+        method = MethodSpec(name, {"n_components": 39, "shrinkage": 0.5}).build()
         return lambda: method.fit(X, y).components_.T
     return lambda: peers.graph_method(name, X, y, 39)
 

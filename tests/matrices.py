@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from eigenlens.subspace.catalogue import METHODS, build_method
+from eigenlens.subspace.catalogue import METHODS
+from eigenlens.subspace.spec import MethodSpec
 
 EVERY_NAME = [*METHODS, "kernel-pca", "kernel-lda", "kernel-lpp"]
 SUPERVISED = [name for name, method in METHODS.items() if method.labels != "no"]
@@ -20,7 +21,7 @@ def make(name, count=None, shrinkage=None):
     parameters = {"n_components": count}
     if shrinkage is not None and METHODS[name.removeprefix("kernel-")].denominator:
         parameters["shrinkage"] = shrinkage
-    return build_method(name, parameters)
+    return MethodSpec(name, parameters).build()
 
 
 def accuracy(train, y_train, test, y_test):

@@ -1,4 +1,4 @@
-"""Checks of numeric settings. Unlike scikit-learn's ``check_scalar``, they refuse NaN."""
+"""Checks of settings. Unlike scikit-learn's ``check_scalar``, they refuse NaN."""
 
 import math
 from collections.abc import Collection
@@ -31,3 +31,9 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ParameterError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
     return value
+
+
+def check_transformer(method: Any) -> Any:
+    if not (hasattr(method, "fit") and hasattr(method, "transform")):
+        raise ParameterError(f"a method must be a name or a transformer; got {method!r}")
+    return method

@@ -14,7 +14,8 @@ from sklearn.utils import estimator_checks
 
 from eigenlens import LDA, MDS, SDA, Kernelized
 from eigenlens.errors import ParameterError
-from eigenlens.subspace.catalogue import METHODS, build_method, describe_method
+from eigenlens.subspace.catalogue import METHODS
+from eigenlens.subspace.spec import describe_method
 
 CHECKS_NOT_RUN_BY_DEFAULT = [
     estimator_checks.check_set_output_transform,
@@ -62,7 +63,7 @@ def test_grid_search(name):
 
 @pytest.mark.parametrize("name", EVERY_NAME)
 def test_a_description_rebuilds_the_method(name):
-    assert repr(build_method(*describe_method(make(name, 2, 0.25)))) == repr(make(name, 2, 0.25))
+    assert repr(describe_method(make(name, 2, 0.25)).build()) == repr(make(name, 2, 0.25))
 
 
 @pytest.mark.parametrize("bad", [float("nan"), -1, "many", True])

@@ -12,21 +12,12 @@ from sklearn.base import clone
 
 from eigenlens.errors import ParameterError
 from eigenlens.numerics.arrays import Array
-from eigenlens.recognition.classifier import BlendedLDA, named_method
-from eigenlens.subspace.catalogue import (
-    AUTO,
-    KERNEL_PREFIX,
-    METHODS,
-    NO_PROJECTION,
-    build_method,
-    configured,
-    describe_method,
-    named_row,
-    parse_method,
-)
+from eigenlens.parameters import check_transformer
+from eigenlens.recognition.classifier import BlendedLDA
+from eigenlens.subspace.catalogue import AUTO, METHODS, NO_PROJECTION, named_row
+from eigenlens.subspace.spec import MethodSpec, describe_method
 
 _MANIFOLDS = {"isomap": "Isomap", "lle": "LLE"}
-_OR = "/"  # between the values of a parameter that is to be tuned
 
 
 @dataclass(frozen=True)
@@ -91,72 +82,58 @@ def _compared(method: Any, textbook: bool) -> ComparedMethod:
 
 def _from_name(text: str) -> tuple[ComparedMethod, dict[str, Any]]:
     """The method, and the parameters that the text fixes, by their names in the estimator."""
-    module, _, rest = text.partition(":")
-    class_name = rest.partition(":")[0].strip()
-    is_class = class_name.isidentifier() and not named_row(module.strip().lower())
-    key, stated = parse_method(rest if is_class else text)
-    grid = {k: _values(v) for k, v in stated.items() if isinstance(v, str) and _OR in v}
-    first = stated | {name: values[0] for name, values in grid.items()}
-    if is_class:
-        key, title = f"{module.strip()}:{class_name}", class_name
-        estimator = configured(_imported(module.strip(), class_name), key, first)
-    elif key in _MANIFOLDS:
-        from sklearn.manifold import Isomap, LocallyLinearEmbedding
-
-        kind, title = Isomap if key == "isomap" else LocallyLinearEmbedding, _MANIFOLDS[key]
-        # The dense solver needs no seed, so the result repeats.
-        estimator = configured(kind(n_neighbors=10, eigen_solver="dense"), key, first)
-    else:
-        estimator, title = named_method(key, first), _title(key)
-
-    def located(values: Mapping[str, Any]) -> dict[str, Any]:
-        inner = key.startswith(KERNEL_PREFIX)
-        own = estimator.get_params(deep=False) if inner else values
-        return {k if k in own else f"method__{k}": v for k, v in values.items()}
-
-    sized_by_data = key in _MANIFOLDS and "n_components" not in stated
-    compared = ComparedMethod(*_named(key, title, stated), estimator, located(grid), sized_by_data)
-    return compared, located(first)
+    spec = MethodSpec.parse(text)
+    first = {**spec.parameters, **{key: values[0] for key, values in spec.grid.items()}}
+    others = {} if named_row(spec.name) else {spec.name: _unlisted(spec.name)}
+    estimator = replace(spec, parameters=first).build(others)
+    sized_by_data = spec.name in _MANIFOLDS and "n_components" not in first
+    compared = ComparedMethod(*_named(spec), estimator, spec.located(spec.grid), sized_by_data)
+    return compared, spec.located(first)
 
 
 def _from_estimator(estimator: Any, grid: Mapping[str, Iterable[Any]]) -> ComparedMethod:
-    if not (hasattr(estimator, "fit") and hasattr(estimator, "transform")):
-        raise ParameterError(f"a method must be a name or a transformer; got {estimator!r}")
     lists = {name: list(values) for name, values in grid.items()}
-    stated = {name: _OR.join(map(str, values)) for name, values in lists.items()}
-    key = title = " ".join(repr(estimator).split())
-    if described := describe_method(estimator):
-        key, parameters = described
-        defaults = (describe_method(build_method(key)) or described)[1]
-        changed = {name: value for name, value in parameters.items() if value != defaults.get(name)}
-        title, stated = _title(key), changed | stated
-    return ComparedMethod(*_named(key, title, stated), estimator, lists, by_name=bool(described))
+    if described := describe_method(check_transformer(estimator)):
+        defaults = (describe_method(MethodSpec(described.name).build()) or described).parameters
+        changed = {k: v for k, v in described.parameters.items() if v != defaults.get(k)}
+        names = _named(MethodSpec(described.name, changed).with_grid(lists))
+    else:
+        title = " ".join(repr(estimator).split())
+        names = _named(MethodSpec(title).with_grid(lists), title)
+    return ComparedMethod(*names, estimator, lists, by_name=bool(described))
 
 
-def _title(key: str) -> str:
-    if row := named_row(key):
-        return ("" if key in METHODS else "Kernel ") + row.class_name
-    return BlendedLDA.__name__ if key == AUTO else "No projection"
+def _title(name: str) -> str:
+    if row := named_row(name):
+        return "Kernel " * (name not in METHODS) + row.class_name
+    titles = _MANIFOLDS | {AUTO: BlendedLDA.__name__, NO_PROJECTION: "No projection"}
+    return titles.get(name, name.partition(":")[2])
 
 
-def _named(key: str, title: str, parameters: Mapping[str, Any]) -> tuple[str, str]:
-    settings = [f"{name}={value}" for name, value in parameters.items()]
-    return ":".join([key, *settings]), title + (f" ({', '.join(settings)})" if settings else "")
+def _named(spec: MethodSpec, title: str = "") -> tuple[str, str]:
+    settings = [f"{name}={value}" for name, value in spec.parameters.items()]
+    suffix = f" ({', '.join(settings)})" if settings else ""
+    return ":".join([spec.name, *settings]), (title or _title(spec.name)) + suffix
 
 
-def _values(text: str) -> list[Any]:
-    return [parse_method(f":value={each}")[1]["value"] for each in text.split(_OR)]
+def _unlisted(name: str) -> Any:
+    """The estimator for a name that is not in the table of methods, if there is one."""
+    if name in _MANIFOLDS:
+        from sklearn.manifold import Isomap, LocallyLinearEmbedding
 
-
-def _imported(module: str, class_name: str) -> Any:
+        kind = Isomap if name == "isomap" else LocallyLinearEmbedding
+        return kind(n_neighbors=10, eigen_solver="dense")  # which needs no seed, and so repeats
+    module, _, class_name = name.partition(":")
+    if not class_name:
+        return BlendedLDA() if name == AUTO else None
     try:
         estimator = getattr(import_module(module), class_name)()
     except (ImportError, AttributeError, TypeError, ValueError) as error:
         raise ParameterError(
-            f"cannot make {module}:{class_name} ({error}); give a module that can be imported, "
+            f"cannot make {name} ({error}); give a module that can be imported, "
             "and a class that needs no arguments"
         ) from None
-    return _from_estimator(estimator, {}).estimator
+    return check_transformer(estimator)
 
 
 def _changed_parameters(estimator: Any, prefix: str = "") -> dict[str, Any]:

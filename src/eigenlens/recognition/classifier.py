@@ -15,24 +15,19 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from eigenlens.errors import DataError, ParameterError
+from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import UNLABELLED, Array, spread_sample, squared_lengths
 from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.numerics.scatter import within_whitening
 from eigenlens.numerics.whitening import Whitening
+from eigenlens.parameters import check_transformer
 from eigenlens.recognition.space import Space
 from eigenlens.subspace.base import FLOATS, Shrinkage
-from eigenlens.subspace.catalogue import (
-    AUTO,
-    build_method,
-    configured,
-    declared_labels,
-    describe_method,
-    parse_method,
-)
+from eigenlens.subspace.catalogue import AUTO, declared_labels
 from eigenlens.subspace.labels import encode_labels
 from eigenlens.subspace.lda import LDA
 from eigenlens.subspace.sda import SDA
+from eigenlens.subspace.spec import MethodSpec, describe_method
 
 # Parts of one photo would sit on both sides of a method's inner folds, so with parts the
 # shrinkage is fixed. From 0.2 to 0.5 it makes little difference.
@@ -59,8 +54,8 @@ class SubspaceClassifier(
         """The space for checked rows, whose ``y`` numbers the classes, or is -1."""
 
     @abstractmethod
-    def described(self) -> tuple[str, dict[str, Any] | None]:
-        """The name and parameters that rebuild it; no parameters where it is not ours."""
+    def described(self) -> MethodSpec | str:
+        """The spec that rebuilds it, or the name of the class that is not ours."""
 
     def takes_unlabelled(self) -> bool:
         return True
@@ -143,9 +138,9 @@ class BlendedLDA(SubspaceClassifier):
     def __init__(self, shrinkage: Shrinkage = "auto") -> None:
         self.shrinkage = shrinkage
 
-    def described(self) -> tuple[str, dict[str, Any] | None]:
+    def described(self) -> MethodSpec | str:
         return (
-            (AUTO, self.get_params()) if type(self) is BlendedLDA else (type(self).__name__, None)
+            MethodSpec(AUTO, self.get_params()) if type(self) is BlendedLDA else type(self).__name__
         )
 
     def learn(self, X: Array, y: Array, parts: Array | None = None) -> Learnt:
@@ -179,8 +174,8 @@ class NearestInSubspace(SubspaceClassifier):
     def __init__(self, method: Any = None) -> None:
         self.method = method
 
-    def described(self) -> tuple[str, dict[str, Any] | None]:
-        return describe_method(self.method) or (type(self.method).__name__, None)
+    def described(self) -> MethodSpec | str:
+        return describe_method(self.method) or type(self.method).__name__
 
     def takes_unlabelled(self) -> bool:
         return declared_labels(self.method) != "yes"
@@ -205,7 +200,7 @@ class Preprocessed(SubspaceClassifier):
         self.preprocessing = preprocessing
         self.classifier = classifier
 
-    def described(self) -> tuple[str, dict[str, Any] | None]:
+    def described(self) -> MethodSpec | str:
         return self.classifier.described()
 
     def takes_unlabelled(self) -> bool:
@@ -222,19 +217,14 @@ class Preprocessed(SubspaceClassifier):
 
 
 def classifier_for(method: Any) -> SubspaceClassifier:
-    """The classifier for a ``method`` as users give it: a name, a transformer, or one of these."""
-    if isinstance(method, str):
-        method = named_method(*parse_method(method))
-    elif not (hasattr(method, "fit") and hasattr(method, "transform")):
-        raise ParameterError(f"method must be a name or a transformer; got {method!r}")
-    return method if isinstance(method, SubspaceClassifier) else NearestInSubspace(method)
-
-
-def named_method(name: str, parameters: dict[str, Any] | None) -> Any:
-    """``build_method``, which also knows the default."""
-    if name == AUTO:
-        return configured(BlendedLDA(), name, parameters or {})
-    return build_method(name, parameters)
+    """The classifier for a ``method``: text or its spec, a transformer, or such a classifier."""
+    spec = MethodSpec.parse(method) if isinstance(method, str) else method
+    built = (
+        spec.build({AUTO: BlendedLDA()})
+        if isinstance(spec, MethodSpec)
+        else check_transformer(spec)
+    )
+    return built if isinstance(built, SubspaceClassifier) else NearestInSubspace(built)
 
 
 def _with_parts(X: Array, y: Array, parts: Array | None) -> tuple[Array, Array]:

@@ -19,12 +19,7 @@ from eigenlens.features.transformers import transformer_for
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count
 from eigenlens.recognition.answers import Identification
-from eigenlens.recognition.classifier import (
-    Preprocessed,
-    SubspaceClassifier,
-    classifier_for,
-    named_method,
-)
+from eigenlens.recognition.classifier import Preprocessed, SubspaceClassifier, classifier_for
 from eigenlens.recognition.model import Model, check_threshold
 from eigenlens.recognition.narrowing import Narrowing
 from eigenlens.recognition.persistence import load_model, save_model
@@ -38,6 +33,7 @@ from eigenlens.sources.entry import Entry, Label
 from eigenlens.store.gallery import Gallery
 from eigenlens.store.writing import locked_existing
 from eigenlens.subspace.catalogue import AUTO, NO_PROJECTION
+from eigenlens.subspace.spec import MethodSpec
 
 FilePath = str | os.PathLike[str]
 
@@ -217,7 +213,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         model = load_model(Path(path), Path(weights) if weights else None)
         recipe, features = model.recipe, transformer_for(model.features)
         try:
-            method = named_method(recipe.method, recipe.parameters) or NO_PROJECTION
+            classifier = classifier_for(MethodSpec(recipe.method, recipe.parameters or {}))
+            method = getattr(classifier, "method", classifier) or NO_PROJECTION
         except ParameterError as error:
             raise ModelError(f"{path}: a damaged model ({error})") from None
         recognizer = cls(features, method, threshold=recipe.threshold, seed=recipe.seed)

@@ -16,7 +16,7 @@ from eigenlens.recognition.review import Review
 from eigenlens.recognition.validation import cross_validate
 from eigenlens.store.gallery import Gallery
 from eigenlens.store.photos import Photos
-from eigenlens.subspace.catalogue import describe_method
+from eigenlens.subspace.spec import MethodSpec, describe_method
 
 _PARTS_UP_TO = 10_000  # labelled photos; past that they show enough variation themselves
 
@@ -33,8 +33,9 @@ def train(
     photos, groups = gallery.photos, related_photos(gallery.photos)
     learn = partial(_learn, classifier, photos)
     space, method = learn(np.arange(len(photos)))
-    name, parameters = classifier.described()
-    fitted_name, _ = describe_method(method) or (name, {})
+    spec = classifier.described()
+    name, parameters = (spec, None) if isinstance(spec, str) else (spec.name, {**spec.parameters})
+    fitted_name = (describe_method(method) or MethodSpec(name)).name
     shrinkage = getattr(getattr(method, "method_", method), "shrinkage_", None)
     recipe = Recipe(name, parameters, threshold, seed, fitted_name, shrinkage)
     model = Model(features, gallery, space, measure_levels(photos, groups, space), recipe, Review())
