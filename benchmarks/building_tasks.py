@@ -3,15 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from common import manifest
 
+from benchmarks.common import manifest
 from eigenlens.features.describe import Runner, describe_readable
-from eigenlens.features.extractor import first_look
 from eigenlens.features.registry import build_extractor
+from eigenlens.imaging.photo import read_photo
 from eigenlens.recognition.classifier import classifier_for
 from eigenlens.recognition.training import train
 from eigenlens.sources.collection import labelled_photos, listed_photos
-from eigenlens.sources.photo import read_photo
 from eigenlens.store.gallery import Gallery
 
 _CACHED = Runner(cache=True)
@@ -53,13 +52,13 @@ def strangers(data):
 
 
 def fit(taught, unlabelled=(), features="dinov2", method="auto"):
-    """What ``Recognizer.fit`` makes, less the review, which changes no answer."""
+    """What ``Recognizer.fit`` makes, less the cross-validation, which changes no answer."""
     extractor, classifier = build_extractor(features), classifier_for(method)
     entries = labelled_photos(*taught, None)
     if unlabelled and classifier.takes_unlabelled():
         entries = [*entries, *listed_photos(unlabelled)]
-    described = describe_readable(extractor, entries, _CACHED, first_look(extractor))
-    return train(extractor, Gallery.empty().with_photos(described), classifier, reviewed=False)
+    described = describe_readable(extractor, entries, _CACHED, extractor.training_view)
+    return train(extractor, Gallery.empty().with_photos(described), classifier)
 
 
 def ask(model, photos):

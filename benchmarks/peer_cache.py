@@ -17,7 +17,7 @@ def cached_tokens(photos, features):
     paths = [folder / f"{hashlib.sha256(_RECIPE + p.read_bytes()).hexdigest()}.npy" for p in photos]
     missing = {path: photo for path, photo in zip(paths, photos, strict=True) if not path.exists()}
     if missing:
-        from usual_recipe import tokens_a_photo_a_core
+        from benchmarks.usual_recipe import tokens_a_photo_a_core
 
         tokens = tokens_a_photo_a_core(list(missing.values()), features)
         for path, token in zip(missing, tokens, strict=True):

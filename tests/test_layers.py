@@ -8,13 +8,15 @@ import eigenlens
 
 ROOT = Path(eigenlens.__file__).parent
 LAYERS = [
-    {"cores", "errors", "files", "parameters", "text"},
+    {"constants", "cores", "errors", "files", "parameters", "text"},
     {"numerics"},
+    {"imaging"},
     {"sources"},
     {"subspace", "features"},
     {"store"},
     {"recognition"},
-    {"evaluation"},
+    {"tracking", "archive"},
+    {"evaluation", "recognizer"},
     {""},  # the package itself, which exports the public names
     {"web"},
     {"cli"},

@@ -1,13 +1,13 @@
+from .archive.piles import sort_photos as sort_photos
 from .errors import EigenlensError as EigenlensError
 from .evaluation.comparison import compare as compare
-from .evaluation.paper import compare_table as compare_table
+from .evaluation.comparison import compare_table as compare_table
 from .features.transformers import DinoV2 as DinoV2
 from .features.transformers import Gist as Gist
 from .features.transformers import Pixels as Pixels
+from .imaging.photo import allow_large_photos as allow_large_photos
 from .recognition.classifier import BlendedLDA as BlendedLDA
-from .recognition.recognizer import Recognizer as Recognizer
-from .recognition.sorting import sort_photos as sort_photos
-from .sources.photo import allow_large_photos as allow_large_photos
+from .recognizer import Recognizer as Recognizer
 from .subspace.dne import DNE as DNE
 from .subspace.graph_embedding import GraphEmbedding as GraphEmbedding
 from .subspace.isft import ISFT as ISFT

@@ -1,6 +1,8 @@
 """What a user can get wrong. Each message names the thing, the cause and the remedy."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class EigenlensError(Exception):
@@ -45,3 +47,15 @@ class DataWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, DataWarning, stacklevel=3)
+
+
+@contextmanager
+def needing_extra(what: str, extra: str) -> Iterator[None]:
+    """Explain an import that fails inside the block for want of an optional dependency."""
+    try:
+        yield
+    except ImportError as error:
+        raise SetupError(
+            f"{what} needs the {extra} extra ({error.name} is missing); in eigenlens's folder, "
+            f"run: pip install '.[{extra}]'"
+        ) from None

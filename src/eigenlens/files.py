@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves the old one whole, and keeping cached files."""
+"""Writing a file so that a crash leaves the old one whole, caching files, and noticing changes."""
 
 import glob
 import os
@@ -11,31 +11,43 @@ from pathlib import Path
 from platformdirs import user_cache_path
 from xxhash import xxh3_128
 
+Stamp = tuple[int, ...]
+
 _ACCESS_LIST = "system.posix_acl_access"
+_WINDOWS = os.name == "nt"
+
+
+def file_stamp(path: Path) -> Stamp:
+    """Changes whenever the file does, and is empty for a missing one."""
+    try:
+        facts = path.stat()
+    except OSError:
+        return ()
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("EIGENLENS_CACHE") or user_cache_path("eigenlens"))
 
 
-def write_sealed(path: Path, content: bytes) -> None:
+def write_checksummed(path: Path, content: bytes) -> None:
     """Write a cached file behind a checksum. That shows a crash too, so nothing need be flushed."""
     path.unlink(missing_ok=True)  # never write through someone's link
     with suppress(FileExistsError), path.open("xb") as file:  # or another writer was quicker
-        file.write(_seal(path, content))
+        file.write(_checksum(path, content))
         file.write(content)
 
 
-def read_sealed(path: Path) -> bytes | None:
-    """What ``write_sealed`` wrote under this name; None if that is missing or has changed."""
+def read_checksummed(path: Path) -> bytes | None:
+    """What ``write_checksummed`` wrote under this name; None if that is missing or has changed."""
     with suppress(OSError), path.open("rb", buffering=0) as file:
-        seal, content = file.read(xxh3_128().digest_size), file.readall()
-        if seal == _seal(path, content):
+        stated, content = file.read(xxh3_128().digest_size), file.readall()
+        if stated == _checksum(path, content):
             return content
     return None
 
 
-def _seal(path: Path, content: bytes) -> bytes:
+def _checksum(path: Path, content: bytes) -> bytes:
     checksum = xxh3_128(os.fsencode(path.name))
     checksum.update(content)
     return checksum.digest()
@@ -51,7 +63,8 @@ def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
     like = like or path
     # A private folder, because a writer may put temporary files of its own beside ours.
     folder = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-    folder.mkdir(0o700)
+    # On Windows the new file would inherit that privacy, in place of its own folder's permissions.
+    folder.mkdir(0o777 if _WINDOWS else 0o700)
     try:
         temporary = folder / "new"
         temporary.touch()

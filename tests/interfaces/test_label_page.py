@@ -59,7 +59,7 @@ def test_work_survives_a_kill_and_an_add_and_needs_the_token(path, photos, stree
         names = overview(client)["names"]
         library = [digest for digest, name in names.items() if name.startswith("Library")]
         naming = {"photos": library, "label": "Library"}
-        for route in ("", "page.js", "api/overview", f"photo/{library[0]}"):
+        for route in ("", "static/page.js", "api/overview", f"photo/{library[0]}"):
             assert client.get(route).status_code == 200
             for prefix in ("/", "/wrong/"):
                 assert client.get(client.base_url.join(prefix + route)).status_code == 403

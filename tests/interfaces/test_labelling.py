@@ -6,12 +6,12 @@ import pytest
 from photo_sets import KNOWN, answers
 
 from eigenlens import Recognizer
+from eigenlens.archive.labelling.learner import Learner
+from eigenlens.archive.labelling.session import Session
+from eigenlens.archive.labelling.state import open_state
 from eigenlens.errors import ModelError
 from eigenlens.features.describe import describe_readable
 from eigenlens.features.registry import NEWEST
-from eigenlens.recognition.labelling.learner import Learner
-from eigenlens.recognition.labelling.session import Session
-from eigenlens.recognition.labelling.worksheet import open_worksheet
 from eigenlens.sources.collection import listed_photos
 
 GIST = NEWEST["gist"].build(weights=None)
@@ -30,7 +30,7 @@ def path(tmp_path):
 
 @contextmanager
 def opened(path, roll):
-    with open_worksheet(path) as sheet:
+    with open_state(path) as sheet:
         learner = Learner(path, GIST, roll, sheet)
         yield Session(roll, sheet, learner), learner
 

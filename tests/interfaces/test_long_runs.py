@@ -20,7 +20,7 @@ from eigenlens.features import cache
 from eigenlens.features import cluster as cluster_module
 from eigenlens.features.cluster import on_cluster
 from eigenlens.features.describe import Runner
-from eigenlens.sources import snapshot
+from eigenlens.imaging import snapshot
 
 
 @pytest.fixture
@@ -73,10 +73,20 @@ def test_a_cache_that_cannot_be_written_does_not_stop_the_work(decoded, photos, 
         assert len(Recognizer("gist").fit(photos, runner=Runner(cache=True)).classes_) == 4
 
 
-def test_the_cache_keeps_to_its_limit(decoded, photos, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "SIZE_LIMIT", 1000)
-    Recognizer("gist").fit(photos, runner=Runner(cache=True))
-    assert not list((tmp_path / "cache/descriptions").glob("*/*"))
+def test_the_cache_drops_its_oldest_entries_past_its_limit(decoded, photos, tmp_path, monkeypatch):
+    def fit(name):
+        Recognizer("gist").fit(photos / name, name, runner=Runner(cache=True))
+        return set((tmp_path / "cache/descriptions").glob("*/*"))
+
+    monkeypatch.setattr(cache, "_SHELVES", 1)
+    older = fit("Library")
+    for entry in older:
+        os.utime(entry, (0, 0))
+    monkeypatch.setattr(cache, "SIZE_LIMIT", 11.5 * max(entry.stat().st_size for entry in older))
+    kept = fit("Station")
+    assert (len(older), len(kept - older), len(kept & older)) == (8, 8, 3)
+    fit("Station")
+    assert len(decoded) == 16
 
 
 @pytest.mark.parametrize("executor", [None, ThreadPoolExecutor(1)])
@@ -169,7 +179,8 @@ def test_a_worker_that_joins_late_gets_the_set_up(cluster, street, tmp_path):
             warnings.catch_warnings(action="ignore"),
         ):
             Recognizer("gist").fit(street / "new", runner=runner)
-    assert (tmp_path / "log").read_text().split() == [str(late.pid)]
+    pids = sorted(map(int, (tmp_path / "log").read_text().split()))
+    assert pids == sorted(each.pid for each in (*workers, late))
 
 
 def test_with_no_worker_left_the_run_says_so_and_ends(cluster, street, monkeypatch):

@@ -24,9 +24,9 @@ from eigenlens import Recognizer
 from eigenlens.cli.serve import greeting
 from eigenlens.recognition.persistence import load_model
 from eigenlens.store.container import open_container
-from eigenlens.web import addresses
+from eigenlens.web import running
 from eigenlens.web.running import listen
-from eigenlens.web.uploads import Limits, Uploads
+from eigenlens.web.serve.uploads import Limits, Uploads
 
 FRONT_END = "http://localhost:5173"
 
@@ -275,8 +275,8 @@ def test_connections_send_without_delay():
 
 
 def test_the_address_for_a_phone_is_printed(monkeypatch):
-    assert not any(ip_address(own).is_loopback for own in addresses.network_addresses().values())
-    monkeypatch.setattr(addresses, "network_addresses", lambda: {"wlan0": "192.168.1.7"})
+    assert not any(ip_address(own).is_loopback for own in running.network_addresses().values())
+    monkeypatch.setattr(running, "network_addresses", lambda: {"wlan0": "192.168.1.7"})
     assert greeting("town", "0.0.0.0", 80)[1:] == [
         "On a phone, open http://192.168.1.7:80/ (wlan0)"
     ]

@@ -19,9 +19,9 @@ from PIL import Image
 
 from eigenlens import Recognizer
 from eigenlens.errors import DataError, VideoError
-from eigenlens.recognition.segments import Glimpse, segments
+from eigenlens.imaging.video import Video
 from eigenlens.sources.clips import MOST_FRAMES
-from eigenlens.sources.video import Video
+from eigenlens.tracking.segments import FramePrediction, segments
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +46,10 @@ def spans(found):
 def pooled(text):
     """A letter is a sure frame of that building, and a dot a frame of nothing known."""
     seen = [
-        Glimpse(t, c if c != "." else "a", 0.01 if c == "." else 0.99) for t, c in enumerate(text)
+        FramePrediction(t, c if c != "." else "a", 0.01 if c == "." else 0.99)
+        for t, c in enumerate(text)
     ]
-    found = segments([*seen, Glimpse(len(text))], 0.5)
+    found = segments([*seen, FramePrediction(len(text))], 0.5)
     return "".join((each.label or ".") * (each.end - each.start) for each in found)
 
 
@@ -68,7 +69,9 @@ def test_one_odd_frame_changes_nothing_and_a_cut_is_sharp(frames, expected):
 
 
 def test_many_doubtful_frames_do_not_add_up_to_a_sure_segment():
-    [found] = segments([*(Glimpse(t, "a", 0.6) for t in range(500)), Glimpse(500)], 0.5)
+    [found] = segments(
+        [*(FramePrediction(t, "a", 0.6) for t in range(500)), FramePrediction(500)], 0.5
+    )
     assert (found.label, found.confidence) == ("a", 0.6)
 
 

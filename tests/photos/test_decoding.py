@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from eigenlens.errors import PhotoError
-from eigenlens.sources.photo import looks_like_photo, read_photo
+from eigenlens.imaging.photo import looks_like_photo, read_photo
 from eigenlens.sources.street import render_street
 
 pillow_heif.register_heif_opener()
@@ -114,7 +114,7 @@ def test_the_route_for_large_photos_gives_the_same_picture(mode, kind, monkeypat
     picture.getexif()[274] = 6
     content = encoded(picture, kind, exif=picture.getexif().tobytes(), lossless=True)
     usual = decoded(content)
-    monkeypatch.setattr("eigenlens.sources.photo._LARGE_PIXELS", 0)
+    monkeypatch.setattr("eigenlens.imaging.photo._LARGE_PIXELS", 0)
     np.testing.assert_array_equal(decoded(content), usual)
 
 

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import cv2
 import numpy as np
@@ -232,3 +234,30 @@ finally:
     output = subprocess.check_output([sys.executable, "-c", code, *words], env=env, text=True)
     assert "Library" in output.partition(": ")[2]
     assert output.endswith("{'onnxruntime'}\n")
+
+
+def test_a_mirror_that_fails_at_first_and_wants_a_token_works(offline, weights, tmp_path):
+    content, asked = (weights / "model.safetensors").read_bytes(), []
+
+    class Mirror(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.command)
+            allowed = self.headers["Authorization"] == "Bearer secret"
+            self.send_response(503 if len(asked) == 1 else 200 if allowed else 401)
+            self.send_header("X-Repo-Commit", BACKBONES["dinov2"].revision)
+            self.send_header("ETag", BACKBONES["dinov2"].sha256)
+            self.send_header("Content-Length", len(content))
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(content)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        mirror = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_TOKEN": "secret"}
+        try:
+            run("download", "--to", tmp_path / "copy", env=offline | mirror)
+        finally:
+            server.shutdown()
+    assert (tmp_path / "copy/model.safetensors").read_bytes() == content

@@ -159,7 +159,7 @@ def test_a_lack_of_memory_skips_no_photo(failure, monkeypatch, tmp_path):
 def test_decoders_that_report_a_lack_of_memory_as_damage(kind, options):
     code = """
 import resource, sys, PIL.Image
-from eigenlens.sources.photo import read_photo
+from eigenlens.imaging.photo import read_photo
 PIL.Image.init()
 content = sys.stdin.buffer.read()
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()

@@ -15,8 +15,10 @@ from eigenlens import Recognizer
 from eigenlens.cli.summaries import hedged
 from eigenlens.errors import DataWarning
 from eigenlens.features.extractor import Description
-from eigenlens.recognition.calibration import calibrations
-from eigenlens.recognition.patches import match_patches
+from eigenlens.recognition.confidence import calibrations
+from eigenlens.recognition.references import Reference, References
+from eigenlens.recognition.retrieval import Evidence, Similarity
+from eigenlens.recognition.verification import match_patches
 from eigenlens.store.photos import Photos, no_patches
 
 
@@ -24,8 +26,24 @@ def confidences(model, photos):
     return np.array([answer.confidence for answer in model.identify(photos)])
 
 
-def test_better_evidence_never_lowers_the_confidence():
-    assert all(min(each.weights.values()) > 0 for each in calibrations().values())
+@pytest.mark.parametrize("name", calibrations())
+def test_better_evidence_raises_the_confidence(name):
+    def confidence(lead=0.2, rival=0.0, stranger=0.0, **better):
+        def like(base, gain):
+            return Similarity(*(np.array(base) + gain))
+
+        first = Similarity(0.7, 0.7, 0.5, 0.05)
+        first = first._replace(**{key: getattr(first, key) + by for key, by in better.items()})
+        rivals = [] if "one building" in name else [like((0.6, 0.6, 0.4, 0.03), rival)]
+        evidence = Evidence(
+            None, lead, first, rivals, like((0.55, 0.55, 0.4, 0.03), stranger), False
+        )
+        return calibrations()[name].confidence(evidence, references)
+
+    references = References(Reference(0.75, 0.55, 0.06), Reference(0.55, 0.35, 0.02), 5)
+    for better in ({"lead": 0.5}, {"rival": -0.02}, *({key: 0.05} for key in Similarity._fields)):
+        assert confidence(**better) >= confidence()
+    assert confidence(familiarity=0.1) > confidence() > confidence(stranger=0.1)
 
 
 @pytest.mark.parametrize("buildings", [1, 2, 4])
@@ -143,4 +161,4 @@ def test_one_burst_that_splits_does_not_set_the_models_level():
     bursts[0] += np.random.default_rng(1).normal(0, 1.6, 60)
     model = Recognizer(FunctionTransformer()).fit(bursts, np.repeat(y[:10], 6))
     assert sorted(count for _, count in model.review_.few_photos) == [1] * 9 + [2]
-    assert model.model.levels.own is None
+    assert model.model.references.own is None

@@ -11,8 +11,9 @@ from PIL import Image
 
 from eigenlens import Recognizer
 from eigenlens.features.describe import Runner, Subject
-from eigenlens.features.extractor import Look
-from eigenlens.sources.framing import WHOLE, Box, inside_bars
+from eigenlens.features.extractor import View
+from eigenlens.imaging.box import WHOLE, Box
+from eigenlens.imaging.letterboxing import inside_letterboxing
 from eigenlens.sources.street import render_street
 
 
@@ -45,10 +46,15 @@ def test_a_clear_photo_takes_one_coarse_look_and_a_doubtful_one_more(dino, stree
 
 def test_a_photo_that_falls_short_of_the_models_own_is_never_settled_at_a_glance(dino, street):
     model, photo = copy(dino), street / "old/Library/3.jpg"
-    levels = dino.model.levels
-    model._model = replace(dino.model, levels=replace(levels, own=replace(levels.own, cosine=0.99)))
+    levels = dino.model.references
+    model._model = replace(
+        dino.model, references=replace(levels, own=replace(levels.own, cosine=0.99))
+    )
     assert (
-        model.model.look(Subject(model.model.features, photo), Look(coarse=True)).confidence > 0.72
+        model.model.match(
+            Subject(model.model.features, photo).describe(View(coarse=True)), coarse=True
+        ).confidence
+        > 0.72
     )
     assert [look.coarse for look in looks_at(model, photo)[1]] == [True, False]
 
@@ -84,7 +90,7 @@ def test_bars_do_no_harm(dino, street, colour, bars):
 def test_plain_pictures_and_objects_on_a_plain_ground_have_no_bars():
     disc = cv2.circle(np.zeros((200, 200, 3), np.uint8), (100, 100), 60, (255, 200, 9), -1)
     for picture in (*render_street(4, 3)[0], disc, disc * 0, disc[:1, :1]):
-        assert inside_bars(picture) == WHOLE
+        assert inside_letterboxing(picture) == WHOLE
 
 
 def test_a_box_within_a_box():

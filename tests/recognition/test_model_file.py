@@ -18,7 +18,8 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from sklearn import decomposition
 
-from eigenlens import LDA, Gist, Pixels, Recognizer
+from eigenlens import LDA, Gist, Pixels, Recognizer, files
+from eigenlens.cli.rename import rename
 from eigenlens.errors import ModelError
 from eigenlens.recognition.persistence import save_model
 from eigenlens.store import container
@@ -37,8 +38,18 @@ def stripes(kind, view):
     ).astype(np.uint8)
 
 
-@pytest.mark.parametrize("name", ["gist", "pixels", "dinov2"])
-@pytest.mark.parametrize("version", [1, 2])
+# What release 0.2.0 said of three new pictures: each one's label and confidence.
+RELEASED = {
+    (1, "gist"): [("upright", 0.98), ("level", 0.99), ("slanted", 0.95)],
+    (1, "pixels"): [(None, 0.01), ("slanted", 0.95), ("slanted", 1.0)],
+    (1, "dinov2"): [(None, 0.15), (None, 0.18), (None, 0.26)],
+    (2, "gist"): [("upright", 0.97), ("level", 0.99), ("slanted", 0.98)],
+    (2, "pixels"): [(None, 0.07), ("slanted", 0.92), ("slanted", 1.0)],
+    (2, "dinov2"): [(None, 0.28), (None, 0.12), ("slanted", 0.76)],
+}
+
+
+@pytest.mark.parametrize(("version", "name"), RELEASED)
 def test_old_files_open_give_the_same_answers_and_take_edits(version, name, request, tmp_path):
     """These files were written once. If this fails, migrate the format; never write them anew."""
     if name == "dinov2":
@@ -47,11 +58,17 @@ def test_old_files_open_give_the_same_answers_and_take_edits(version, name, requ
     model = Recognizer.load(folder / f"{name}.eigenlens")
     expected = json.loads((folder / "answers.json").read_text())[name]
     tolerance = 0.05 if name == "dinov2" else 0.005  # 8-bit results vary with the processor
-    for found, (label, scores) in zip(
-        model.identify([stripes(k, 9) for k in range(3)]), expected, strict=True
-    ):
-        assert found.candidates[0].label == (label or found.candidates[0].label)
-        assert [c.score for c in found.candidates] == pytest.approx(scores, abs=tolerance)
+    found = model.identify([stripes(k, 9) for k in range(3)])
+    labels, confidences = zip(*RELEASED[version, name], strict=True)
+    assert tuple(answer.label for answer in found) == labels
+    assert [answer.confidence for answer in found] == pytest.approx(confidences, abs=3 * tolerance)
+    assert [answer.label for answer in model.identify([stripes(0, 0), stripes(1, 0)])] == [
+        "upright",
+        "level",
+    ]
+    for answer, (label, scores) in zip(found, expected, strict=True):
+        assert answer.candidates[0].label == (label or answer.candidates[0].label)
+        assert [c.score for c in answer.candidates] == pytest.approx(scores, abs=tolerance)
     assert model.add([stripes(3, 0)], ["new"]).predict([stripes(3, 0)]) == "new"
     model.rename("level", "flat").remove("slanted").save(tmp_path / "model")
     assert rb"\"format\":2" in (tmp_path / "model").read_bytes()[:100]
@@ -260,16 +277,42 @@ def test_a_header_too_long_to_read_back_never_replaces_the_model(model):
     assert model.read_bytes() == old
 
 
-def test_bulky_columns_that_stay_in_the_file_survive_an_edit(
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux")
+def test_bulky_columns_stay_in_the_file_until_it_is_replaced(
     weights, street, tmp_path, monkeypatch
 ):
-    Recognizer().fit(street / "new").save(tmp_path / "model")
-    expected = answers(Recognizer.load(tmp_path / "model").remove("Library"), street / "old")
+    """Windows refuses to replace a file that is mapped."""
+
+    def is_mapped():
+        return str(path) in Path("/proc/self/maps").read_text()
+
+    def replace_unless_mapped(new, old):
+        assert not is_mapped()
+        os.replace(new, old)
+
+    Recognizer().fit(street / "new").save(path := tmp_path / "model")
+    expected = answers(Recognizer.load(path).remove("Library"), street / "old")
     monkeypatch.setattr(container, "_LARGEST_HELD", 0)
-    with Recognizer.editing(tmp_path / "model") as model:
-        assert isinstance(model.model.gallery.photos.parts.base, np.memmap)
-        model.remove("Library")
-    assert answers(Recognizer.load(tmp_path / "model"), street / "old") == expected
+    monkeypatch.setattr(Path, "replace", replace_unless_mapped)
+    loaded = Recognizer.load(path).rename("Library", "Zoo")
+    loaded.identify(street / "old/Library/0.jpg")
+    assert is_mapped()
+    loaded.save(path)
+    rename(path, "Zoo", "Depot")
+    with Recognizer.editing(path) as model:
+        model.remove("Depot")
+    assert answers(Recognizer.load(path), street / "old") == expected
+
+
+@pytest.mark.parametrize("windows", [False, True])
+def test_a_save_is_private_meanwhile_except_where_the_file_would_inherit_that(
+    windows, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(files, "_WINDOWS", windows)
+    (tmp_path / "usual").mkdir()
+    with files.replacing(tmp_path / "model") as new:
+        mode = new.parent.stat().st_mode
+    assert mode == (tmp_path / "usual").stat().st_mode if windows else mode & 0o777 == 0o700
 
 
 def test_an_access_list_is_kept(model):

@@ -9,10 +9,10 @@ from PIL import ExifTags, Image
 
 from eigenlens import Recognizer
 from eigenlens.errors import DataError, DataWarning, ParameterError
+from eigenlens.imaging.photo import photo_position
+from eigenlens.imaging.positions import Position
 from eigenlens.sources.collection import labelled_photos
 from eigenlens.sources.details import read_details
-from eigenlens.sources.photo import photo_position
-from eigenlens.sources.positions import Position
 
 MILL = {"lat": -33.5, "lon": -70.25, "Built": "1820"}
 # The library is 1,112 m north of the mill.

@@ -1,18 +1,18 @@
+import json
 import shutil
 
 import numpy as np
 import pytest
 from matrices import blobs
-from photo_sets import KNOWN, OTHERS, answers
+from photo_sets import KNOWN, OTHERS, answers, run
 from PIL import Image
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from eigenlens import LDA, Gist, Recognizer, compare
+from eigenlens import LDA, Gist, Recognizer, compare, constants, recognizer
 from eigenlens.errors import DataError, DataWarning, ParameterError, PhotoError
-from eigenlens.recognition import recognizer, training
 from eigenlens.recognition.groups import related_photos
 from eigenlens.sources.street import render_street
 
@@ -264,7 +264,7 @@ def test_parts_are_limited_by_labelled_photos_and_alike_in_the_folds(weights, st
 
     for limit, expected in [(12, True), (11, False)]:
         seen = []
-        monkeypatch.setattr(training, "_PARTS_UP_TO", limit)
+        monkeypatch.setattr(constants, "PARTS_UP_TO", limit)
         Recognizer(method=Spy()).fit(street / "new", unlabelled=street / "more/Museum")
         assert len(seen) > 1
         assert set(seen) == {expected}
@@ -283,3 +283,27 @@ def test_other_buildings_do_not_change_who_is_suspected():
     alone, more = (on_rows().fit(X[rows], y[rows]).review_.suspects for rows in (y < 5, y < 8))
     assert [suspect[1:] for suspect in alone] == [(1, 0)]
     assert more == alone
+
+
+def test_an_edit_of_a_large_model_leaves_the_accuracy_until_it_is_asked_for(tmp_path):
+    photos, names = render_street(6, 35)
+    Recognizer("gist").fit(photos[1:], names[1:]).save(path := tmp_path / "model")
+    assert "Cross-validated accuracy" in run("info", path).stdout
+    with Recognizer.editing(path) as model:
+        model.add(photos[:1], names[:1])
+    shown = run("info", path).stdout
+    assert "No accuracy estimate: it was not measured after the last edit" in shown
+    assert "nothing to fix" not in shown
+    fresh, edited = Recognizer("gist").fit(photos, names), Recognizer.load(path)
+    assert answers(edited, photos[::9]) == answers(fresh, photos[::9])
+    measured = json.loads(run("info", path, "--cross-validate", "--json").stdout)["review"]
+    assert measured["held_out"] == fresh.review_.held_out == 210
+    assert edited.review_ == fresh.review_
+
+
+@pytest.mark.parametrize(
+    ("buildings", "views", "reason"), [(1, 6, "two labels"), (3, 1, "not near-copies")]
+)
+def test_info_says_why_there_is_no_accuracy(buildings, views, reason, tmp_path):
+    Recognizer("gist").fit(*render_street(buildings, views)).save(tmp_path / "model")
+    assert reason in json.loads(run("info", tmp_path / "model", "--json").stdout)["no_accuracy"]

@@ -2,23 +2,18 @@
 
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
 
 from eigenlens import __version__
-from eigenlens.cli import (
-    compare,
-    demo,
-    download,
-    editing,
-    label,
-    naming,
-    options,
-    serve,
-    sort,
-    video,
+from eigenlens.cli import options
+
+# In the order of --help. Each is the function of that name, in the module of that name.
+_COMMANDS = (
+    "demo train identify evaluate sort label video add remove rename info compare serve download"
 )
 
 
@@ -44,20 +39,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *(
-        demo.demo,
-        editing.train,
-        naming.identify,
-        naming.evaluate,
-        sort.sort,
-        label.label,
-        video.video,
-    ),
-    *(editing.add, editing.remove, editing.rename, naming.info),
-    *(compare.compare, serve.serve, download.download),
-):
-    app.command()(_with_threads(command))
+for name in _COMMANDS.split():
+    app.command()(_with_threads(getattr(import_module(f"eigenlens.cli.{name}"), name)))
 
 
 def _print_version(asked: bool) -> None:

@@ -3,18 +3,21 @@
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from itertools import chain, product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
 from eigenlens.cli import options
-from eigenlens.cli.rankings import show_columns, show_comparison
-from eigenlens.cli.terminal import progress_bar, say, write_utf8
+from eigenlens.cli.output import Output, chosen_format, results_to
+from eigenlens.cli.terminal import progress_bar, say, show_table, write_utf8
 from eigenlens.subspace.catalogue import METHODS
+
+if TYPE_CHECKING:
+    from eigenlens.evaluation.results import MethodResult, Results
 
 
 class Metric(StrEnum):
@@ -79,14 +82,15 @@ def compare(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     latex: Annotated[bool, Option("--latex", help="Print a LaTeX table.")] = False,
+    output: Output = None,
     weights: options.Weights = None,
     scheduler: options.Scheduler = None,
     no_cache: options.NoCache = False,
 ) -> None:
     """Compare subspace methods on your data, as the papers do."""
-    options.one_format(json=as_json, csv=as_csv, latex=latex)
+    form = chosen_format(output, json=as_json, csv=as_csv, latex=latex)
+    from eigenlens.evaluation.comparison import compare_table
     from eigenlens.evaluation.methods import compared_methods
-    from eigenlens.evaluation.paper import compare_table
     from eigenlens.evaluation.protocol import Protocol
 
     sys.path.append(os.getcwd())  # for module:Class; last, so that it hides no library
@@ -108,40 +112,44 @@ def compare(
         )
     if report:
         options.check_report_path(report)
-    with options.photo_runner(scheduler, no_cache) as runner, progress_bar("Fitting") as progress:
-        table = compare_table(
-            data,
-            per_class=counts,
-            fraction=shares,
-            splits=given,
-            methods=methods,
-            features=options.chosen_features(features, weights),
-            n_splits=n_splits,
-            test=test,
-            unlabelled=unlabelled[0] if unlabelled and len(unlabelled) == 1 else unlabelled or None,
-            unlabelled_fraction=unlabelled_fraction,
-            seed=seed,
-            unit_length=unit_length,
-            metric=metric.value if metric else None,
-            textbook=textbook,
-            runner=runner,
-            progress=progress,
-        )
-    first = next(iter(table.columns.values()))
-    found, for_programs = table if several else first, as_json or as_csv or latex
-    if for_programs:
-        write_utf8()
-        text = (
-            found.to_csv() if as_csv else found.to_latex() if latex else json.dumps(found.as_dict())
-        )
-        print(text.rstrip("\n"))
-    elif several:
-        show_columns(table.columns)
-    else:
-        show_comparison(first)
+    with results_to(output, *data, test, *unlabelled or ()):
+        with (
+            options.photo_runner(scheduler, no_cache) as runner,
+            progress_bar("Fitting") as progress,
+        ):
+            table = compare_table(
+                data,
+                per_class=counts,
+                fraction=shares,
+                splits=given,
+                methods=methods,
+                features=options.chosen_features(features, weights),
+                n_splits=n_splits,
+                test=test,
+                unlabelled=unlabelled[0]
+                if unlabelled and len(unlabelled) == 1
+                else unlabelled or None,
+                unlabelled_fraction=unlabelled_fraction,
+                seed=seed,
+                unit_length=unit_length,
+                metric=metric.value if metric else None,
+                textbook=textbook,
+                runner=runner,
+                progress=progress,
+            )
+        first = next(iter(table.columns.values()))
+        found = table if several else first
+        if form:
+            write_utf8()
+            writers = {"csv": found.to_csv, "latex": found.to_latex}
+            print(writers.get(form, lambda: json.dumps(found.as_dict()))().rstrip("\n"))
+        elif several:
+            show_columns(table.columns)
+        else:
+            show_comparison(first)
     if report:
         first.write_report(report)
-        if not for_programs:
+        if not form:
             say(f"Wrote {report}")
 
 
@@ -158,3 +166,54 @@ def _split_specs(text: str) -> list[str]:
         return [text]
     file, _, keys = text.rpartition(":")
     return [f"{file}:{key.strip()}" for key in keys.split(",")]
+
+
+def show_comparison(comparison: "Results") -> None:
+    for sentence in comparison.protocol["summary"]:
+        say(sentence)
+    say()
+    rows = [
+        (
+            result.title + "*" * result.reconstruction,
+            f"{100 * result.error:.1f}",
+            f"{100 * result.spread:.1f}" if len(result.errors) > 1 else "-",
+            result.dimensions_text,
+            f"{result.fit_seconds:.3f}",
+            result.standing + f" (p={result.p_value:.2g})" * (result.standing != "best"),
+        )
+        for result in comparison.finished
+    ]
+    show_table(["Method", "Error %", "Spread", "Dimensions", "Fit (s)", "Standing"], rows)
+    _show_notes([("", comparison)])
+
+
+def show_columns(columns: Mapping[str, "Results"]) -> None:
+    from eigenlens.evaluation.report.tables import TIE_NOTE, method_rows
+
+    for title, comparison in columns.items():
+        say(f"{title}: {' '.join(comparison.protocol['summary'])}")
+        say()
+    rows = ([title.replace("†", "*"), *cells] for title, *cells in method_rows(columns, _cell))
+    show_table(["Error %", *columns], rows)
+    say(f"< The lowest error.  = {TIE_NOTE}")
+    _show_notes((f" on {title}", comparison) for title, comparison in columns.items())
+
+
+def _cell(result: "MethodResult") -> str:
+    if result.failure:
+        return "failed  "
+    spread = f" ({100 * result.spread:.1f})" if len(result.errors) > 1 else ""
+    return f"{100 * result.error:.1f}{spread} " + {"best": "<", "tied": "="}.get(
+        result.standing, " "
+    )
+
+
+def _show_notes(comparisons: Iterable[tuple[str, "Results"]]) -> None:
+    from eigenlens.evaluation.report.tables import RECONSTRUCTION_NOTE
+
+    results = [(where, result) for where, each in comparisons for result in each.methods]
+    for where, result in results:
+        if result.failure:
+            say(f"{result.title}{'*' * result.reconstruction} failed{where}: {result.failure}")
+    if any(result.reconstruction for _, result in results):
+        say(f"* {RECONSTRUCTION_NOTE}")

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
+from eigenlens.cli.compare import show_comparison
 from eigenlens.cli.options import check_report_path
-from eigenlens.cli.rankings import show_comparison
 from eigenlens.cli.terminal import progress_bar, say, show_table
 
 _BUILDINGS, _VIEWS, _TRAINING_VIEWS = 12, 20, 5

@@ -11,12 +11,11 @@ from typer import Argument, Option
 from eigenlens.cli import options
 from eigenlens.cli.summaries import contents, show_advice, show_model
 from eigenlens.cli.terminal import say
-from eigenlens.errors import ParameterError, SetupError
-from eigenlens.features.registry import NEWEST
+from eigenlens.errors import ParameterError, needing_extra
 
 if TYPE_CHECKING:
-    from eigenlens.features.extractor import Extractor, Look
-    from eigenlens.recognition.labelling.learner import Learner
+    from eigenlens.archive.labelling.learner import Learner
+    from eigenlens.features.extractor import Extractor, View
 
 
 def label(
@@ -35,30 +34,25 @@ def label(
     no_cache: options.NoCache = False,
 ) -> None:
     """Name piles of photos, and correct the model, on a page in your browser."""
-    try:
-        from eigenlens.web.labelling.app import create_app
+    with needing_extra("label", "web"):
+        from eigenlens.web.label import create_app
         from eigenlens.web.running import listen, run
-    except ModuleNotFoundError as error:
-        raise SetupError(
-            f"label needs the web extra ({error.name} is missing); in eigenlens's folder, run: "
-            "pip install '.[web]'"
-        ) from None
+    from eigenlens.archive.labelling.learner import Learner
+    from eigenlens.archive.labelling.session import Session
+    from eigenlens.archive.labelling.state import open_state
     from eigenlens.features.describe import describe_readable
-    from eigenlens.recognition.labelling.learner import Learner
-    from eigenlens.recognition.labelling.session import Session
-    from eigenlens.recognition.labelling.worksheet import open_worksheet
     from eigenlens.sources.collection import listed_photos
     from eigenlens.store.writing import check_destination
 
     check_destination(model)
-    extractor, look = _describer(model, features, weights)
+    extractor, view = _describer(model, features, weights)
     entries = listed_photos(photos)
-    with open_worksheet(model) as sheet, listen("127.0.0.1", port) as listener:
+    with open_state(model) as state, listen("127.0.0.1", port) as listener:
         with options.photo_runner(None, no_cache, then="Sorting") as runner:
-            described = describe_readable(extractor, entries, runner, look)
-            roll = {description.digest: (entry, description) for entry, description in described}
-            learner = Learner(model, extractor, roll, sheet)
-            session = Session(roll, sheet, learner)
+            readable = describe_readable(extractor, entries, runner, view)
+            described = {found.digest: (entry, found) for entry, found in readable}
+            learner = Learner(model, extractor, described, state)
+            session = Session(described, state, learner)
         token = secrets.token_urlsafe(18)
         app = create_app(session, token)
         say(f"Open http://127.0.0.1:{listener.getsockname()[1]}/{token}/ (Ctrl-C stops)")
@@ -70,18 +64,17 @@ def label(
 
 def _describer(
     path: Path, name: options.FeatureName | None, weights: Path | None
-) -> tuple["Extractor", "Look"]:
+) -> tuple["Extractor", "View"]:
     """New photos must be described as the model's own were."""
-    from eigenlens.features.extractor import Look, first_look
     from eigenlens.recognition.persistence import load_model
 
     if not path.exists():
-        extractor = NEWEST[name or options.DEFAULT_FEATURES].build(weights=weights)
-        return extractor, first_look(extractor)
+        extractor = options.chosen_features(name or options.DEFAULT_FEATURES, weights)
+        return extractor, extractor.training_view
     model = load_model(path, weights)
     if name not in (None, model.features.name):
         raise ParameterError(f"{path}: uses {model.features.name}; leave out --features")
-    return model.features, Look(model.framing)
+    return model.features, model.view
 
 
 def _finish(learner: "Learner") -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -18,6 +18,7 @@ from eigenlens.features.registry import NEWEST
 
 if TYPE_CHECKING:
     from eigenlens.features.describe import Runner
+    from eigenlens.features.extractor import Extractor
 
 
 FeatureName = StrEnum("FeatureName", {name: name for name in NEWEST})  # type: ignore[misc]
@@ -86,11 +87,6 @@ Threads = Annotated[
 ]
 
 
-def one_format(**chosen: bool) -> None:
-    if sum(chosen.values()) > 1:
-        raise typer.BadParameter(f"give only one of {', '.join('--' + name for name in chosen)}")
-
-
 @contextmanager
 def as_usage(option: str) -> Iterator[None]:
     """A wrong name or parameter in an option is wrong usage, with its own exit status."""
@@ -98,6 +94,10 @@ def as_usage(option: str) -> Iterator[None]:
         yield
     except ParameterError as error:
         raise typer.BadParameter(str(error), param_hint=option) from None
+
+
+def chosen_features(name: FeatureName, weights: Path | None) -> "Extractor":
+    return NEWEST[name].build(weights=weights)
 
 
 def check_report_path(report: Path) -> None:
@@ -108,19 +108,13 @@ def check_report_path(report: Path) -> None:
         raise DataError(f"{report}: exists, and is no report; give a name that ends in .html")
 
 
-def chosen_features(name: FeatureName, weights: Path | None) -> Any:
-    from eigenlens.features.transformers import transformer_for
-
-    return transformer_for(NEWEST[name].build(weights=weights))
-
-
 @contextmanager
 def photo_runner(
     scheduler: str | None, no_cache: bool, show_progress: bool = True, then: str = ""
 ) -> Iterator["Runner"]:
     from eigenlens.features.cluster import on_cluster
     from eigenlens.features.describe import Runner
-    from eigenlens.sources.photo import allow_large_photos
+    from eigenlens.imaging.photo import allow_large_photos
 
     allow_large_photos()
     with ExitStack() as stack:

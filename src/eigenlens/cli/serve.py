@@ -10,7 +10,7 @@ from typer import Option
 
 from eigenlens.cli import options
 from eigenlens.cli.terminal import say
-from eigenlens.errors import SetupError, warn
+from eigenlens.errors import needing_extra, warn
 
 
 def serve(
@@ -31,17 +31,12 @@ def serve(
     weights: options.Weights = None,
 ) -> None:
     """Serve a page on which to drop photos, and a JSON API."""
-    try:
-        from eigenlens.web.app import create_app
+    with needing_extra("serve", "web"):
         from eigenlens.web.running import listen, run
-    except ModuleNotFoundError as error:
-        raise SetupError(
-            f"serve needs the web extra ({error.name} is missing); in eigenlens's folder, run: "
-            "pip install '.[web]'"
-        ) from None
-    from eigenlens.sources.photo import allow_large_photos
+        from eigenlens.web.serve.app import create_app
+    from eigenlens.imaging.photo import allow_large_photos
     from eigenlens.web.guard import clean_origin
-    from eigenlens.web.watching import WatchedModel
+    from eigenlens.web.serve.served_model import WatchedModel
 
     allow_large_photos()
     origins = [clean_origin(origin) for origin in allow_origin or ()]
@@ -60,7 +55,7 @@ def serve(
 
 def greeting(model: Path, address: str, port: int) -> list[str]:
     """Where to find the page, here and on a phone."""
-    from eigenlens.web.addresses import network_addresses
+    from eigenlens.web.running import network_addresses
 
     phone = []
     if address == "0.0.0.0":

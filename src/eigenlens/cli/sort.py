@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from eigenlens.cli import options
+from eigenlens.cli.output import Output, chosen_format, path_from, results_to
 from eigenlens.cli.terminal import csv_printer, say
 from eigenlens.text import counted
 
 if TYPE_CHECKING:
-    from eigenlens.recognition.sorting import SortedPhoto
+    from eigenlens.archive.piles import SortedPhoto
 
 _EXAMPLES = 3
 
@@ -23,31 +24,33 @@ def sort(
         Option("--model", metavar="MODEL", help="Give the buildings that it knows their names."),
     ] = None,
     as_csv: options.Csv = False,
+    output: Output = None,
     features: options.Features = options.DEFAULT_FEATURES,
     weights: options.Weights = None,
     scheduler: options.Scheduler = None,
     no_cache: options.NoCache = False,
 ) -> None:
     """Put unlabelled photos into piles. No file is moved."""
+    from eigenlens.archive.piles import sort_photos
     from eigenlens.recognition.persistence import load_model
-    from eigenlens.recognition.sorting import sort_photos
 
     known = load_model(model, weights) if model else None
     chosen = options.chosen_features(features, weights)
-    with options.photo_runner(scheduler, no_cache, then="Sorting") as runner:
-        piles = _by_label(sort_photos(photos, known, features=chosen, runner=runner))
-    if as_csv:
-        write = csv_printer(["path", "label"])
+    with results_to(output, model, *photos):
+        with options.photo_runner(scheduler, no_cache, then="Sorting") as runner:
+            piles = _by_label(sort_photos(photos, known, features=chosen, runner=runner))
+        if chosen_format(output, csv=as_csv):
+            write = csv_printer(["path", "label"])
+            for label, paths in piles.items():
+                for path in paths:
+                    write([path_from(output, path), label])
+            return
         for label, paths in piles.items():
-            for path in paths:
-                write([path, label])
-        return
-    for label, paths in piles.items():
-        more = ", ..." * (len(paths) > _EXAMPLES)
-        examples = ", ".join(Path(path).name for path in paths[:_EXAMPLES]) + more
-        say(f"{label or '(no pile)'}: {counted(len(paths), 'photo')}  {examples}")
-    say()
-    say("These are guesses. To look at them and name them: eigenlens label MODEL PHOTOS")
+            more = ", ..." * (len(paths) > _EXAMPLES)
+            examples = ", ".join(Path(path).name for path in paths[:_EXAMPLES]) + more
+            say(f"{label or '(no pile)'}: {counted(len(paths), 'photo')}  {examples}")
+        say()
+        say("These are guesses. To look at them and name them: eigenlens label MODEL PHOTOS")
 
 
 def _by_label(found: "list[SortedPhoto]") -> dict[str, list[str]]:

@@ -1,23 +1,21 @@
-"""What the commands say about a model, an evaluation and a comparison."""
+"""What several commands say about a model."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from eigenlens.cli.terminal import say, show_table
+from eigenlens import constants
+from eigenlens.cli.terminal import say
 from eigenlens.subspace.catalogue import named_row
 from eigenlens.text import counted
 
 if TYPE_CHECKING:
     from eigenlens.recognition.model import Model
-    from eigenlens.store.gallery import Gallery
 
 _SHOWN = 10
 
 
 def hedged(label: object, confidence: float) -> str:
     """A name, with a word of doubt unless it is sure. No answer is ever shown as certain."""
-    from eigenlens.recognition.calibration import SURE
-
-    doubt = "" if confidence >= SURE else "probably " if confidence >= 0.5 else "perhaps "
+    doubt = "" if confidence >= constants.SURE else "probably " if confidence >= 0.5 else "perhaps "
     return f"{doubt}{label} ({min(int(100 * confidence), 99)}%)"
 
 
@@ -30,25 +28,14 @@ def contents(model: "Model") -> str:
     return text + (f", and {counted(strangers, 'stranger')}" if strangers else "")
 
 
-def changes(before: "Gallery", after: "Gallery") -> str:
-    """What ``add`` did."""
-
-    def role(gallery: "Gallery", row: int) -> object:
-        return gallery.label_of(row), min(gallery.photos.y[row], 0)
-
-    now = {digest: row for row, digest in enumerate(after.photos.digest)}
-    rows = [(row, now[digest]) for row, digest in enumerate(before.photos.digest)]
-    others = {
-        "relabelled": sum(role(before, old) != role(after, new) for old, new in rows),
-        "regrouped": sum(before.photos.group[old] != after.photos.group[new] for old, new in rows),
-    }
-    done = [f"{verb} {count:,}" for verb, count in others.items() if count]
-    had = {building.label: building.details for building in before.buildings}
-    if detailed := sum(b.details != had.get(b.label, {}) for b in after.buildings):
-        done.append(f"changed the details of {counted(detailed, 'label')}")
-    if after.photos is not before.photos or not done:
-        done.insert(0, f"added {counted(len(now) - len(rows), 'photo')}")
-    return " and ".join(done).capitalize()
+def why_no_accuracy(model: "Model") -> str:
+    if model.review.failed_folds:
+        return "the method could not be fitted on any fold"
+    if model.awaits_cross_validation:
+        return "it was not measured after the last edit; info --cross-validate measures it"
+    if len(model.gallery.buildings) < 2:
+        return "that needs two labels"
+    return "that needs photos of a label that are not near-copies, one burst or one group"
 
 
 def show_model(model: "Model") -> None:
@@ -68,8 +55,7 @@ def show_model(model: "Model") -> None:
     if failed := review.failed_folds:
         say(f"{counted(len(failed), 'fold')} of the cross-validation failed: {failed[0]}.")
     if review.accuracy is None:
-        cause = "" if failed else ": that needs two labels, and photos that are not near-copies"
-        say(f"No accuracy estimate{cause}.")
+        say(f"No accuracy estimate: {why_no_accuracy(model)}.")
         return
     say(
         f"Cross-validated accuracy: {review.accuracy:.1%} on {counted(review.held_out, 'photo')}, "
@@ -79,16 +65,18 @@ def show_model(model: "Model") -> None:
 
 
 def show_advice(model: "Model") -> None:
-    from eigenlens.recognition.outlook import stranger_outlook
-    from eigenlens.recognition.review import ENOUGH_PHOTOS
+    from eigenlens.recognition.diagnostics import open_set_grade
 
-    review, outlook = model.review, stranger_outlook(model)
+    review, enough = model.review, constants.ENOUGH_PHOTOS
+    open_set = open_set_grade(
+        model.features, model.gallery, model.references, model.matches_patches
+    )
     say()
-    say(f"Telling strangers from its own: {outlook.grade}.")
-    for line in outlook.remedies:
+    say(f"Telling strangers from its own: {open_set.grade}.")
+    for line in open_set.remedies:
         say(f"  {line}")
     sections = {
-        f"Too few photos (aim for {ENOUGH_PHOTOS}; near-copies and bursts count as one):": [
+        f"Too few photos (aim for {enough}; near-copies and bursts count as one):": [
             f"{label}: {count}"
             for label, count in sorted(review.few_photos, key=lambda few: few[1])
         ],
@@ -102,43 +90,12 @@ def show_advice(model: "Model") -> None:
         ],
     }
     for title, lines in sections.items():
-        _show_list(title, lines)
-    if outlook.grade == "good" and not any(sections.values()):
+        show_list(title, lines)
+    if open_set.grade == "good" and review.held_out and not any(sections.values()):
         say("Found nothing to fix in the photos.")
 
 
-def show_evaluation(found: dict[str, Any]) -> None:
-    if photos := found["photos"]:
-        accuracy, kept = found["accuracy"], found["kept"]
-        say(f"Accuracy {accuracy:.1%} (error {found['error']:.1%}) on {counted(photos, 'photo')}.")
-        say(f"Kept {kept:,} of them ({kept / photos:.1%}), and called {photos - kept:,} unknown.")
-    if strangers := found["strangers"]:
-        say(
-            f"Rejected {found['rejected']:,} of {counted(strangers, 'photo')} "
-            f"({found['rejected'] / strangers:.1%}) with labels that the model lacks."
-        )
-    if found["trained_on"]:
-        say(f"Left out {counted(found['trained_on'], 'photo')} that the model was trained on.")
-    if found["skipped"]:
-        say(f"Skipped {counted(found['skipped'], 'photo')}: unreadable, repeated or in conflict.")
-    if photos:
-        say()
-        rows = [(k, v["photos"], f"{v['accuracy']:.1%}") for k, v in found["per_label"].items()]
-        show_table(["Label", "Photos", "Accuracy"], rows)
-    _show_list(
-        "Worst confusions:",
-        [f"{c['label']} taken for {c['taken_for']}: {c['photos']}" for c in found["confusions"]],
-    )
-    _show_list(
-        "Named wrongly, the surest first (--json lists them all):",
-        [
-            f"{m['photo']}: is {m['label']}, taken for {hedged(m['taken_for'], m['confidence'])}"
-            for m in found["mistakes"]
-        ],
-    )
-
-
-def _show_list(title: str, lines: list[str]) -> None:
+def show_list(title: str, lines: list[str]) -> None:
     if lines:
         say()
         say(title)

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from eigenlens.cli import options
+from eigenlens.cli.output import Output, chosen_format, results_to
 from eigenlens.cli.summaries import hedged
 from eigenlens.cli.terminal import csv_printer, progress_bar, say, write_utf8
 from eigenlens.text import printable
 
 if TYPE_CHECKING:
-    from eigenlens.recognition.segments import Segment
+    from eigenlens.tracking.segments import Segment
 
 Printer = Callable[["Segment"], None]
 # SRT has no escapes, so what players take for markup is written with look-alikes.
@@ -29,17 +30,18 @@ def video(
     as_csv: options.Csv = False,
     srt: Annotated[bool, Option("--srt", help="Print SRT subtitles.")] = False,
     vtt: Annotated[bool, Option("--vtt", help="Print WebVTT subtitles.")] = False,
+    output: Output = None,
     threshold: options.Threshold = None,
     weights: options.Weights = None,
 ) -> None:
     """Say which building is in view, and when."""
-    options.one_format(json=as_json, csv=as_csv, srt=srt, vtt=vtt)
+    form = chosen_format(output, json=as_json, csv=as_csv, srt=srt, vtt=vtt)
     from eigenlens.recognition.persistence import load_model
-    from eigenlens.recognition.video import identify_video
+    from eigenlens.tracking.video import identify_video
 
     loaded, show = load_model(model, weights, threshold), None
-    printer = _json if as_json else _csv if as_csv else _srt if srt else _vtt if vtt else _table
-    with progress_bar("Seconds of video") as progress:
+    printer = {"json": _json, "csv": _csv, "srt": _srt, "vtt": _vtt, None: _table}[form]
+    with results_to(output, model, film), progress_bar("Seconds of video") as progress:
         for segment in identify_video(loaded, film, progress):
             show = show or printer()  # only now, so that a file that is no video prints no header
             show(segment)

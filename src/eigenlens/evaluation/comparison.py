@@ -1,16 +1,18 @@
 """The papers' experiment: project, then name each test row by its nearest training row."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from eigenlens.errors import DataError
-from eigenlens.evaluation import tables
+from eigenlens.errors import DataError, ParameterError
 from eigenlens.evaluation.methods import compared_methods
 from eigenlens.evaluation.protocol import Protocol
+from eigenlens.evaluation.report import tables
 from eigenlens.evaluation.results import MethodResult, Results
 from eigenlens.evaluation.samples import gather, row_identities
 from eigenlens.evaluation.statement import stated_protocol
@@ -32,7 +34,7 @@ class Comparison(Results):
 
     def write_report(self, path: str | os.PathLike[str]) -> None:
         """Write one HTML file that opens offline."""
-        from eigenlens.evaluation.report import write_report
+        from eigenlens.evaluation.report.page import write_report
 
         write_report(self, path)
 
@@ -145,3 +147,78 @@ def compare(
                 progress(done, len(compared) * len(made))
     stated = stated_protocol(asked, samples, n_pool, compared, made, notes)
     return Comparison(results, stated, classes, labels, made, samples.photos)
+
+
+@dataclass
+class Table:
+    """One comparison for each column, by the column's title."""
+
+    columns: dict[str, Comparison]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "columns": [{"title": title} | each.as_dict() for title, each in self.columns.items()]
+        }
+
+    def to_csv(self) -> str:
+        return tables.columns_as_csv(self.columns)
+
+    def to_latex(self) -> str:
+        return tables.columns_as_latex(self.columns)
+
+
+def compare_table(
+    data: Sequence[Any] | Mapping[str, Any],
+    *,
+    per_class: Sequence[int] = (),
+    fraction: Sequence[float] = (),
+    splits: Sequence[Sequence[str]] = (),
+    **options: Any,
+) -> Table:
+    """``compare`` on each data set at each training size; ``options`` are passed on.
+
+    Parameters
+    ----------
+    data
+        Paths, or a dict of titles to paths or to (X, y) pairs.
+    per_class, fraction
+        The training sizes, for every data set.
+    splits
+        Instead, for each data set in turn, a list of given splits as "FILE.npz:KEY".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris, load_wine
+    >>> from eigenlens import compare_table
+    >>> sets = {"Iris": load_iris(return_X_y=True), "Wine": load_wine(return_X_y=True)}
+    >>> list(compare_table(sets, per_class=[5, 20], methods="lda").columns)
+    ['Iris, 5', 'Iris, 20', 'Wine, 5', 'Wine, 20']
+    """
+    named = list(data.items()) if isinstance(data, Mapping) else _titled(data)
+    if sum(map(bool, (len(per_class), len(fraction), len(splits)))) > 1:
+        raise ParameterError("give only one of: rows per class, a fraction, given splits")
+    if splits and len(splits) != len(named):
+        raise ParameterError("give splits once for each data set, in their order")
+    columns = {}
+    for place, (name, source) in enumerate(named):
+        sizes = list(_sizes(per_class, fraction, splits[place] if splits else ()))
+        for size, how in sizes or [("", {})]:
+            rows, y = source if isinstance(source, tuple) else (source, None)
+            columns[", ".join(filter(None, [name, size]))] = compare(rows, y, **how, **options)
+    return Table(columns)
+
+
+def _titled(paths: Sequence[Any]) -> list[tuple[str, Any]]:
+    if not all(isinstance(path, str | os.PathLike) for path in paths) or isinstance(paths, str):
+        raise ParameterError("data must be a list of paths, or a dict of titles to paths or (X, y)")
+    stems = [Path(os.path.abspath(path)).stem for path in paths]
+    titles = stems if len(set(stems)) == len(stems) else list(map(str, paths))
+    return list(zip(titles, paths, strict=True))
+
+
+def _sizes(
+    per_class: Sequence[int], fraction: Sequence[float], splits: Sequence[str]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    yield from ((str(count), {"per_class": count}) for count in per_class)
+    yield from ((f"{100 * share:g}%", {"fraction": share}) for share in fraction)
+    yield from ((Path(spec).name.rpartition(":")[2], {"splits": spec}) for spec in splits)

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from eigenlens.errors import ParameterError
-from eigenlens.evaluation import charts
-from eigenlens.evaluation.charts import COLOURS
-from eigenlens.evaluation.confusions import Confusions
+from eigenlens.evaluation.report import charts
+from eigenlens.evaluation.report.charts import COLOURS
+from eigenlens.evaluation.report.confusions import Confusions
 from eigenlens.evaluation.results import Results
 from eigenlens.parameters import check_choice
 from eigenlens.subspace.catalogue import NO_PROJECTION
@@ -168,7 +168,7 @@ def plot_gist_maps(photo: Any, ax: Axes | None = None) -> Axes:
     """A photo and its 34 gist maps, each on its own scale."""
     from eigenlens.features.gist import MAP_NAMES, gist_maps
     from eigenlens.features.registry import build_extractor
-    from eigenlens.sources.photo import read_photo
+    from eigenlens.imaging.photo import read_photo
 
     ax, pixels = _axes(ax), read_photo(photo, build_extractor("gist").fit_size)[0]
     places = [(row, column) for row in range(3) for column in range(6)]

@@ -95,7 +95,6 @@ def gather(
     entries = labelled_photos(data, y, groups) if labelled else listed_photos(data)
     extractor, preprocessing = resolve_features(features)
     described = list(describe_readable(extractor, entries, runner))
-    name = getattr(extractor, "name", type(extractor).__name__)
     if not labelled:
         rows = np.array([description.descriptor for _, description in described])
         return replace(_from_rows(rows, None, None), photos=[e.photo for e, _ in described])
@@ -109,7 +108,7 @@ def gather(
         [label_key(str(entry.label)) for entry, _ in kept],
         related_photos(photos)[order],
         [entry.photo for entry, _ in kept],
-        name,
+        extractor.name,
         len(entries) - len(kept),
         preprocessing,
     )

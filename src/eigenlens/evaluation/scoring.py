@@ -8,9 +8,9 @@ import numpy as np
 
 from eigenlens.errors import DataError, PhotoError, warn
 from eigenlens.features.describe import Runner, readable
+from eigenlens.imaging.photo import photo_digest
 from eigenlens.recognition.model import Model
 from eigenlens.sources.entry import Entry, distinct_photos
-from eigenlens.sources.photo import photo_digest
 from eigenlens.store.buildings import LabelIndex, near_twins
 
 

@@ -12,8 +12,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from eigenlens.errors import warn
-from eigenlens.features.extractor import Description, Extractor, Look
-from eigenlens.files import cache_folder, read_sealed, write_sealed
+from eigenlens.features.extractor import Description, Extractor, View
+from eigenlens.files import cache_folder, read_checksummed, write_checksummed
 
 SIZE_LIMIT = 2**31
 _SHELVES = 256  # folders with an equal share of the limit, so that a run tidies only its own
@@ -21,7 +21,7 @@ _STORED = [field.name for field in fields(Description) if field.name != "digest"
 
 
 class DescriptionCache:
-    """One sealed file of plain arrays an entry. If it cannot be written, the work goes on."""
+    """One checksummed file of plain arrays an entry. If it cannot be written, the work goes on."""
 
     def __init__(self, extractor: Extractor) -> None:
         self._settings = json.dumps([extractor.settings(), _STORED], sort_keys=True)
@@ -29,20 +29,20 @@ class DescriptionCache:
         self._written: set[Path] = set()
         self._failure: OSError | None = None
 
-    def get(self, digest: str, look: Look) -> Description | None:
+    def get(self, digest: str, view: View) -> Description | None:
         with suppress(SafetensorError, KeyError):
-            if content := read_sealed(self._path(digest, look)):
+            if content := read_checksummed(self._path(digest, view)):
                 arrays = load(content)
                 values = {k: arrays[k] if arrays[k].ndim else arrays[k].item() for k in _STORED}
                 return Description(digest=digest, **values)  # type: ignore[arg-type]
         return None
 
-    def put(self, description: Description, look: Look) -> None:
-        path = self._path(description.digest, look)
+    def put(self, description: Description, view: View) -> None:
+        path = self._path(description.digest, view)
         arrays = {name: np.asarray(getattr(description, name), order="C") for name in _STORED}
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_sealed(path, save(arrays))
+            write_checksummed(path, save(arrays))
             self._written.add(path.parent)
         except OSError as error:
             self._failure = error
@@ -58,6 +58,6 @@ class DescriptionCache:
                     if (room := room - entry.stat().st_size) < 0:
                         os.unlink(entry)
 
-    def _path(self, digest: str, look: Look) -> Path:
-        key = hashlib.sha256((self._settings + json.dumps(look) + digest).encode()).hexdigest()
-        return self._folder / key[:2] / key[2:]
+    def _path(self, digest: str, view: View) -> Path:
+        key = hashlib.sha256((self._settings + json.dumps(view) + digest).encode()).hexdigest()
+        return self._folder / f"{int(key[:2], 16) % _SHELVES:02x}" / key[2:]

@@ -3,20 +3,18 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Executor, Future
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
-from eigenlens.errors import SetupError, warn
+from eigenlens.errors import SetupError, needing_extra, warn
 from eigenlens.features.describe import Runner
 
 _CONNECT_SECONDS = 4
 _WORKER_SECONDS = 20
 _NEW_WORKER_SECONDS = 60
-_set_up_for: set[str] = set()  # on a worker: the runs whose set-up it has had
-_setting_up = threading.Lock()
 
 
 @contextmanager
@@ -27,19 +25,15 @@ def on_cluster(
 
     ``setup`` runs on each worker before its first photo, whenever that worker joins.
     """
-    try:
+    with needing_extra("a scheduler", "cluster"):
         import distributed
-    except ImportError:
-        raise SetupError(
-            "a scheduler needs Dask; in eigenlens's folder, run: pip install '.[cluster]'"
-        ) from None
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise SetupError(
             f"{address}: no Dask scheduler answers; check the address, as in tcp://host:8786"
         ) from None
-    with client:
+    with client, _set_up(client, setup):
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError:
@@ -47,7 +41,7 @@ def on_cluster(
         try:
             yield replace(
                 runner or Runner(),
-                executor=_WithSetup(client.get_executor(pure=False), setup),
+                executor=client.get_executor(pure=False),
                 workers=sum(client.nthreads().values()),
                 alive=_Watch(client, address).alive,
             )
@@ -61,24 +55,21 @@ def on_cluster(
             ) from None
 
 
-class _WithSetup(Executor):
-    """Sends the set-up with every task, so that no worker can miss it."""
+@contextmanager
+def _set_up(client: Any, setup: Callable[[], None] | None) -> Iterator[None]:
+    from distributed import WorkerPlugin
 
-    def __init__(self, executor: Executor, setup: Callable[[], None] | None) -> None:
-        self._executor, self._setup, self._run = executor, setup, uuid4().hex
+    class Setup(WorkerPlugin):
+        def setup(self, worker: Any) -> None:
+            if setup:
+                setup()
 
-    def submit(self, task: Callable[..., Any], /, *given: Any, **named: Any) -> Future[Any]:
-        return self._executor.submit(_after_setup, self._run, self._setup, task, *given, **named)
-
-
-def _after_setup(
-    run: str, setup: Callable[[], None] | None, task: Callable[..., Any], *given: Any, **named: Any
-) -> Any:
-    with _setting_up:
-        if setup and run not in _set_up_for:
-            setup()
-            _set_up_for.add(run)
-    return task(*given, **named)
+    client.register_plugin(Setup(), name := f"eigenlens-{uuid4().hex}")
+    try:
+        yield
+    finally:
+        if client.status == "running":  # a cluster outlives its runs
+            client.unregister_worker_plugin(name)
 
 
 class _Watch:

@@ -7,7 +7,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from PIL import Image
 
@@ -22,14 +22,15 @@ from eigenlens.errors import (
     warn,
 )
 from eigenlens.features.cache import DescriptionCache
-from eigenlens.features.extractor import Description, Extractor, Look
-from eigenlens.features.foreign import described_by
+from eigenlens.features.extractor import Description, Extractor, ImageExtractor, View
+from eigenlens.features.foreign import ForeignExtractor
+from eigenlens.imaging.appearance import resized
+from eigenlens.imaging.blank import is_blank
+from eigenlens.imaging.box import WHOLE, Box
+from eigenlens.imaging.letterboxing import inside_letterboxing
+from eigenlens.imaging.snapshot import Snapshot
 from eigenlens.numerics.arrays import Array
-from eigenlens.sources.appearance import resized
-from eigenlens.sources.blank import is_blank
 from eigenlens.sources.entry import Entry
-from eigenlens.sources.framing import WHOLE, Box, inside_bars
-from eigenlens.sources.snapshot import Snapshot
 
 Result = TypeVar("Result")
 
@@ -55,7 +56,7 @@ class Describable(Protocol):
 
     photo: Any
 
-    def describe(self, look: Look = Look()) -> Description: ...
+    def describe(self, view: View = View()) -> Description: ...
 
 
 @dataclass
@@ -65,7 +66,7 @@ class Described:
     description: Description
     photo: Any = None
 
-    def describe(self, look: Look = Look()) -> Description:
+    def describe(self, view: View = View()) -> Description:
         return self.description
 
 
@@ -73,51 +74,51 @@ class Described:
 class Subject:
     """A photo that is described from the cache, on the runner's executor, or on this thread."""
 
-    extractor: Extractor
+    extractor: ImageExtractor
     photo: Any
     runner: Runner = Runner()
     cache: DescriptionCache | None = None
-    _views: dict[Box | None, tuple[Array, int, Box]] = field(default_factory=dict)
+    _crops: dict[Box | None, tuple[Array, int, Box]] = field(default_factory=dict)
 
-    def describe(self, look: Look = Look()) -> Description:
-        if self.cache and (found := self.cache.get(self._snapshot.digest, look)):
+    def describe(self, view: View = View()) -> Description:
+        if self.cache and (found := self.cache.get(self._snapshot.digest, view)):
             return found
         executor = self.runner.executor
-        description = self._remotely(executor, look) if executor else self._here(look)
+        description = self._remotely(executor, view) if executor else self._here(view)
         if self.cache:
-            self.cache.put(description, look)  # under the digest of the bytes that were decoded
+            self.cache.put(description, view)  # under the digest of the bytes that were decoded
         return description
 
     @cached_property
     def _snapshot(self) -> Snapshot:
         return Snapshot(self.photo)
 
-    def _here(self, look: Look) -> Description:
-        pixels, slot, box = self._view(look.box)
+    def _here(self, view: View) -> Description:
+        pixels, slot, box = self._crop(view.box)
         blank = is_blank(pixels)
-        if look.coarse:
+        if view.coarse:
             pixels = resized(pixels, self.extractor.coarse_size(*pixels.shape[1::-1]))
         found = self.extractor(pixels)
         return replace(
             found, digest=self._snapshot.digest, capture_slot=slot, frame=box, blank=blank
         )
 
-    def _view(self, box: Box | None) -> tuple[Array, int, Box]:
+    def _crop(self, box: Box | None) -> tuple[Array, int, Box]:
         """Pixels, the capture slot, and the box that they show. Each box is decoded once."""
-        if box not in self._views:
+        if box not in self._crops:
             if box is None:
-                self._views[box] = self._view(inside_bars(self._view(WHOLE)[0]))
+                self._crops[box] = self._crop(inside_letterboxing(self._crop(WHOLE)[0]))
             elif box == WHOLE:
-                self._views[box] = *self._snapshot.read(self.extractor.fit_size), box
+                self._crops[box] = *self._snapshot.read(self.extractor.fit_size), box
             else:
-                self._views[box] = *self._snapshot.read_box(box, self.extractor.fit_size), box
-        return self._views[box]
+                self._crops[box] = *self._snapshot.read_box(box, self.extractor.fit_size), box
+        return self._crops[box]
 
-    def _remotely(self, executor: Executor, look: Look) -> Description:
+    def _remotely(self, executor: Executor, view: View) -> Description:
         photo = self.photo
         if isinstance(photo, str | os.PathLike):
             photo = os.path.abspath(photo)  # a worker has its own current folder
-        job = executor.submit(_describe_on_worker, self.extractor, photo, look)
+        job = executor.submit(_describe_on_worker, self.extractor, photo, view)
         while self.runner.alive and not wait([job], timeout=1).done:
             if not self.runner.alive():
                 raise ConnectionError("the executor is lost")
@@ -129,44 +130,57 @@ class Subject:
         return result
 
 
-def _describe_on_worker(extractor: Extractor, photo: Any, look: Look) -> Description | Exception:
+def _describe_on_worker(
+    extractor: ImageExtractor, photo: Any, view: View
+) -> Description | Exception:
     """A user's error is returned, not raised, so that the worker logs no traceback."""
     try:
-        return Subject(extractor, photo).describe(look)
+        return Subject(extractor, photo).describe(view)
     except EigenlensError as error:
         return error
 
 
+def describables(
+    extractor: Extractor,
+    photos: Sequence[Any],
+    runner: Runner = Runner(),
+    cache: DescriptionCache | None = None,
+) -> Iterator[Describable]:
+    """Our extractors describe a photo when asked; a user's transformer takes all in one call."""
+    if isinstance(extractor, ForeignExtractor):
+        return map(Described, extractor.describe(photos), photos)
+    return (Subject(cast(ImageExtractor, extractor), _loaded(p), runner, cache) for p in photos)
+
+
 def for_each_photo(
     task: Callable[[Describable], Result],
-    features: Any,
+    extractor: Extractor,
     entries: Sequence[Entry],
     runner: Runner | None = None,
 ) -> Iterator[Result | PhotoError]:
     """Run ``task`` on each photo in parallel, and yield in order. Few are ever in memory."""
     runner = runner or Runner()
-    if not isinstance(features, Extractor):
-        for entry, description in zip(entries, described_by(features, entries), strict=True):
-            yield _attempt(task, Described(description, entry.photo))
-        return
-    cache = DescriptionCache(features) if runner.cache else None
+    cache = DescriptionCache(extractor) if runner.cache else None
     # With an executor these threads only wait, and twice as many keep its queue filled.
     threads = (runner.workers or cores()) * (2 if runner.executor else 1)
     with ExitStack() as stack:
         if cache:
             stack.callback(cache.close)
         if not runner.executor:
-            features.prepare()
+            extractor.prepare()
         pool = ThreadPoolExecutor(threads)
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
 
-        def run(entry: Entry) -> Result | PhotoError:
+        def run(entry: Entry, photo: Describable) -> Result | PhotoError:
             try:
-                return _attempt(task, Subject(features, entry.photo, runner, cache))
+                return task(photo)
+            except PhotoError as error:  # one bad photo cancels no other
+                return error.with_traceback(None)
             except OutOfMemoryError as error:
                 raise OutOfMemoryError(f"{entry}: {error}") from None
 
-        jobs = (pool.submit(run, _loaded(entry)) for entry in entries)
+        photos = describables(extractor, [entry.photo for entry in entries], runner, cache)
+        jobs = (pool.submit(run, *pair) for pair in zip(entries, photos, strict=True))
         for done, job in enumerate(ahead(jobs, 8 * threads), 1):
             result = job.result()
             if runner.progress:
@@ -174,17 +188,13 @@ def for_each_photo(
             yield result
 
 
-def _attempt(task: Callable[[Describable], Result], photo: Describable) -> Result | PhotoError:
-    try:
-        return task(photo)
-    except PhotoError as error:  # one bad photo cancels no other
-        return error.with_traceback(None)
-
-
 def describe(
-    features: Any, entries: Sequence[Entry], runner: Runner | None = None, look: Look = Look()
+    extractor: Extractor,
+    entries: Sequence[Entry],
+    runner: Runner | None = None,
+    view: View = View(),
 ) -> Iterator[Description | PhotoError]:
-    return for_each_photo(lambda photo: photo.describe(look), features, entries, runner)
+    return for_each_photo(lambda photo: photo.describe(view), extractor, entries, runner)
 
 
 def readable(
@@ -207,10 +217,13 @@ def readable(
 
 
 def describe_readable(
-    features: Any, entries: Sequence[Entry], runner: Runner | None = None, look: Look = Look()
+    extractor: Extractor,
+    entries: Sequence[Entry],
+    runner: Runner | None = None,
+    view: View = View(),
 ) -> Iterator[tuple[Entry, Description]]:
     """The photos that can be learnt from. A blank one would give its label to every other."""
-    return readable(entries, map(_unless_blank, describe(features, entries, runner, look)))
+    return readable(entries, map(_unless_blank, describe(extractor, entries, runner, view)))
 
 
 def _unless_blank(result: Description | PhotoError) -> Description | PhotoError:
@@ -219,11 +232,11 @@ def _unless_blank(result: Description | PhotoError) -> Description | PhotoError:
     return result
 
 
-def _loaded(entry: Entry) -> Entry:
-    if isinstance(entry.photo, Image.Image):
+def _loaded(photo: Any) -> Any:
+    if isinstance(photo, Image.Image):
         with suppress(Exception):  # its task meets the same fault, and explains it
-            entry.photo.load()  # lazy loading is not safe from two threads
-    return entry
+            photo.load()  # lazy loading is not safe from two threads
+    return photo
 
 
 def ahead(jobs: Iterable[Future[Result]], window: int) -> Iterator[Future[Result]]:

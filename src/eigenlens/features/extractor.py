@@ -11,17 +11,17 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from eigenlens.imaging.box import WHOLE, Box
+from eigenlens.imaging.photo import NO_CAPTURE_SLOT
 from eigenlens.numerics.arrays import Array
-from eigenlens.sources.framing import WHOLE, Box
-from eigenlens.sources.photo import NO_CAPTURE_SLOT
 
 PATCH_SCALE = 127  # the length of a stored patch
 
 
-class Look(NamedTuple):
-    """One way of looking at a photo. The default is the descriptor as it is defined."""
+class View(NamedTuple):
+    """Which crop of a photo is described, and at what resolution."""
 
-    box: Box | None = WHOLE  # None is the picture inside any bars
+    box: Box | None = WHOLE  # None is the picture inside any letterboxing
     coarse: bool = False
 
 
@@ -45,12 +45,29 @@ class Description:
 
 
 @dataclass
-class Extractor(ABC):
-    """Describes one picture by ``length`` numbers."""
+class Extractor:
+    """A descriptor as the rest of eigenlens sees it, whether it is ours or a user's."""
 
     name: str
     version: int
     family: ClassVar[str] = "plain"  # descriptors of one family share a calibration
+    can_be_saved: ClassVar[bool] = True
+    training_view: ClassVar[View] = View()  # of a new model's photos
+
+    def settings(self) -> dict[str, Any]:
+        """All that decides the numbers."""
+        return {"name": self.name, "version": self.version}
+
+    def prepare(self) -> None:
+        """Load whatever is needed, so that a failure shows before the work starts."""
+
+    def photos_in(self, given: Any) -> Any:
+        """A user's photos, in the form that ``sources`` takes."""
+        return given
+
+
+class ImageExtractor(Extractor, ABC):
+    """Describes the decoded pixels of one picture by ``length`` numbers."""
 
     @property
     @abstractmethod
@@ -65,23 +82,10 @@ class Extractor(ABC):
         """Describe uint8 RGB pixels of that size."""
 
     def coarse_size(self, width: int, height: int) -> tuple[int, int]:
-        """The size for a first, quick look."""
+        """The size for the coarse pass."""
         return self.fit_size(width, height)
 
     def row_shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each array in its descriptions."""
         fields = vars(Description(np.empty(self.length)))
         return {name: value.shape for name, value in fields.items() if hasattr(value, "shape")}
-
-    def settings(self) -> dict[str, Any]:
-        """All that decides the numbers."""
-        return {"name": self.name, "version": self.version}
-
-    def prepare(self) -> None:  # noqa: B027
-        """Load whatever is needed, so that a failure shows before the work starts."""
-
-
-def first_look(features: Any) -> Look:
-    """How a new model's photos are described: inside their bars, where there are patches."""
-    has_patches = isinstance(features, Extractor) and features.row_shapes()["patches"][0] > 0
-    return Look(None if has_patches else WHOLE)

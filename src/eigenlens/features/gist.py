@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from eigenlens.features.extractor import Description, Extractor
+from eigenlens.features.extractor import Description, ImageExtractor
 from eigenlens.numerics.arrays import Array
 
 SIDE = 256
@@ -40,7 +40,7 @@ _DIAGONAL_MEAN = _DIAGONAL_COS.sum() * _ENVELOPE
 _INVERSE = np.array([1 / m if m / 255 >= 0.1 else 0 for m in range(256)], np.float32)
 
 
-class GistExtractor(Extractor):
+class GistExtractor(ImageExtractor):
     length = len(MAP_NAMES) * GRID**2
 
     def fit_size(self, width: int, height: int) -> tuple[int, int]:

@@ -6,13 +6,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from eigenlens.features.extractor import Description, Extractor
+from eigenlens.features.extractor import Description, ImageExtractor
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count
 
 
 @dataclass
-class PixelsExtractor(Extractor):
+class PixelsExtractor(ImageExtractor):
     size: int = 32
 
     def __post_init__(self) -> None:

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from eigenlens.errors import PhotoError
 from eigenlens.features.describe import describe
 from eigenlens.features.dinov2.backbones import BACKBONES
-from eigenlens.features.extractor import Extractor
+from eigenlens.features.extractor import ImageExtractor
 from eigenlens.features.registry import build_extractor
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_choice
@@ -19,7 +19,7 @@ from eigenlens.sources.collection import listed_photos
 class PhotoTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     _name: ClassVar[str]
 
-    def extractor(self) -> Extractor:
+    def extractor(self) -> ImageExtractor:
         return build_extractor(self._name, **self.get_params())
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
@@ -91,14 +91,7 @@ class DinoV2(PhotoTransformer):
         self.weights = weights
         self.backbone = backbone
 
-    def extractor(self) -> Extractor:
+    def extractor(self) -> ImageExtractor:
         return build_extractor(
             check_choice("backbone", self.backbone, BACKBONES), weights=self.weights
         )
-
-
-def transformer_for(extractor: Extractor) -> Any:
-    """The ``features`` that a user would give for it: its name, unless it has options."""
-    if weights := getattr(extractor, "weights", None):
-        return DinoV2(weights, backbone=extractor.name)
-    return Pixels(size) if (size := getattr(extractor, "size", None)) else extractor.name

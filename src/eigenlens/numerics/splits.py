@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from eigenlens import constants
 from eigenlens.numerics.arrays import (
     Array,
     blocks,
@@ -12,9 +13,6 @@ from eigenlens.numerics.arrays import (
     squared_lengths,
     unit_rows,
 )
-
-# As a share of the mean squared distance between all rows, at unit length.
-_NEAR_DUPLICATE = 0.1
 
 
 def merge_groups(keys: Sequence[Array]) -> Array:
@@ -43,7 +41,7 @@ def join_near_duplicates(X: Array, y: Array, groups: Array) -> Array:
     """
     unit = unit_rows(X)
     unit -= unit.mean(axis=0)
-    radius = _NEAR_DUPLICATE * 2 * squared_lengths(unit).mean()
+    radius = constants.NEAR_DUPLICATE * 2 * squared_lengths(unit).mean()
     leaders = np.full(groups.max() + 1, -1)
     for members in class_members(y):
         if y[members[0]] < 0:

@@ -1,1 +1,1 @@
-"""From labelled descriptors to names: the gallery, the rule for "unknown", the model file."""
+"""From a gallery to a model, and from a photo to a name: retrieval, verification, decision."""

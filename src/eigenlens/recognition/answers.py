@@ -1,11 +1,11 @@
 """What a model says of a photo."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
+from eigenlens.imaging.box import Box
 from eigenlens.sources.details import Details
 from eigenlens.sources.entry import Label
-from eigenlens.sources.framing import Box
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,7 @@ class Candidate:
     label: Label
     score: float
     nearest_photo: str
+    digest: str  # of that photo, since names can repeat
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Identification:
             "familiarity": round(self.familiarity, 4),
             "box": list(self.box) if self.box else None,
             "candidates": [
-                asdict(each) | {"score": round(each.score, 4)} for each in self.candidates
+                {"label": c.label, "score": round(c.score, 4), "nearest_photo": c.nearest_photo}
+                for c in self.candidates
             ],
         } | ({"details": self.details} if self.details else {})

@@ -15,26 +15,20 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from eigenlens import constants
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import UNLABELLED, Array, spread_sample, squared_lengths
 from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.numerics.scatter import within_whitening
 from eigenlens.numerics.whitening import Whitening
 from eigenlens.parameters import check_transformer
-from eigenlens.recognition.space import Space
+from eigenlens.recognition.space import Space, preprocessed
 from eigenlens.subspace.base import FLOATS, Shrinkage
 from eigenlens.subspace.catalogue import AUTO, declared_labels
 from eigenlens.subspace.labels import encode_labels
 from eigenlens.subspace.lda import LDA
 from eigenlens.subspace.sda import SDA
 from eigenlens.subspace.spec import MethodSpec, describe_method
-
-# Parts of one photo would sit on both sides of a method's inner folds, so with parts the
-# shrinkage is fixed. From 0.2 to 0.5 it makes little difference.
-_SHRINKAGE = 0.3
-_MOST_DIRECTIONS = 256
-_SURE_MARGIN = 0.08
-_SURE_LIKENESS = 0.44
 
 
 class Learnt(NamedTuple):
@@ -144,7 +138,12 @@ class BlendedLDA(SubspaceClassifier):
         )
 
     def learn(self, X: Array, y: Array, parts: Array | None = None) -> Learnt:
-        shrinkage = _SHRINKAGE if parts is not None and self.shrinkage == "auto" else self.shrinkage
+        # Parts of one photo would sit on both sides of the inner folds, so they fix the shrinkage.
+        shrinkage = (
+            constants.BLEND_SHRINKAGE
+            if parts is not None and self.shrinkage == "auto"
+            else self.shrinkage
+        )
         if not (y == UNLABELLED).any():
             return self._learn_with(LDA(shrinkage=shrinkage), X, y, parts)
         first = self._learn_with(SDA(shrinkage=shrinkage), X, y, parts)
@@ -157,12 +156,12 @@ class BlendedLDA(SubspaceClassifier):
     def _learn_with(method: LDA, X: Array, y: Array, parts: Array | None) -> Learnt:
         views, views_y = _with_parts(X, y, parts)
         whitening = _whitening(views, views_y)
-        # Without parts a class is less compact, and its mean made more errors than it mended.
+        # Without parts a class is less compact, and its mean raised the error.
         class_means = parts is not None
         if _nothing_to_separate(X, y):
             return Learnt(Space(None, whitening, blend=True, class_means=class_means), None)
-        projection = method.fit(views, views_y).projection().leading(_MOST_DIRECTIONS)
-        bias = _usual_length(projection(_sample(X, y)))
+        projection = method.fit(views, views_y).projection().leading(constants.MOST_DIRECTIONS)
+        bias = _rms_length(projection(_sample(X, y)))
         return Learnt(
             Space(projection, whitening, bias, blend=True, class_means=class_means), method
         )
@@ -189,7 +188,7 @@ class NearestInSubspace(SubspaceClassifier):
         projected = np.asarray(projection(_sample(X, y)))
         if not np.isfinite(projected).all():
             raise DataError(f"{type(fitted).__name__} gave values that are not finite")
-        bias = _usual_length(projected) if projected.shape[1] <= 2 else 0.0
+        bias = _rms_length(projected) if projected.shape[1] <= 2 else 0.0
         return Learnt(Space(projection, whitening, bias), fitted)
 
 
@@ -208,10 +207,7 @@ class Preprocessed(SubspaceClassifier):
 
     def learn(self, X: Array, y: Array, parts: Array | None = None) -> Learnt:
         fitted = clone(self.preprocessing).fit(X[y >= 0], y[y >= 0])
-        rows = np.asarray(fitted.transform(X), X.dtype)
-        if parts is not None:
-            flat = fitted.transform(parts.reshape(-1, X.shape[1]).astype(X.dtype))
-            parts = np.asarray(flat, X.dtype).reshape(len(X), -1, rows.shape[1])
+        rows, parts = preprocessed(fitted, X, parts)
         space, method = self.classifier.learn(rows, y, parts)
         return Learnt(replace(space, preprocessing=fitted), method)
 
@@ -237,7 +233,7 @@ def _with_parts(X: Array, y: Array, parts: Array | None) -> tuple[Array, Array]:
 def _whitening(X: Array, y: Array) -> Whitening:
     if (y < 0).any():
         X, y = X[y >= 0], y[y >= 0]
-    return within_whitening(X, np.unique(y, return_inverse=True)[1], _SHRINKAGE)
+    return within_whitening(X, np.unique(y, return_inverse=True)[1], constants.BLEND_SHRINKAGE)
 
 
 def _nothing_to_separate(X: Array, y: Array) -> bool:
@@ -248,7 +244,7 @@ def _sample(X: Array, y: Array) -> Array:
     return X[spread_sample(np.flatnonzero(y >= 0), 2000)]
 
 
-def _usual_length(rows: Array) -> float:
+def _rms_length(rows: Array) -> float:
     return float(np.sqrt(squared_lengths(rows).mean()))
 
 
@@ -257,9 +253,11 @@ def _with_sure_guesses(space: Space, X: Array, y: Array) -> Array:
     known, unknown = np.flatnonzero(y >= 0), np.flatnonzero(y < 0)
     best = NearestNeighbour(space.embed(X[known]), y[known]).rank(space.embed(X[unknown]), 2)
     plain = NearestNeighbour(space.embed_unprojected(X[known]), y[known])
-    likeness = plain.class_scores(space.embed_unprojected(X[unknown]))
-    likeness = likeness[np.arange(len(unknown)), np.searchsorted(plain.classes, best.classes[:, 0])]
-    sure = (best.scores[:, 0] - best.scores[:, 1] > _SURE_MARGIN) & (likeness > _SURE_LIKENESS)
+    cosine = plain.class_scores(space.embed_unprojected(X[unknown]))
+    cosine = cosine[np.arange(len(unknown)), np.searchsorted(plain.classes, best.classes[:, 0])]
+    sure = (best.scores[:, 0] - best.scores[:, 1] > constants.SELF_TRAINING_MARGIN) & (
+        cosine > constants.SELF_TRAINING_COSINE
+    )
     guessed = y.copy()
     guessed[unknown[sure]] = best.classes[sure, 0]
     return guessed

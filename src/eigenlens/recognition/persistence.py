@@ -1,5 +1,6 @@
 """A model to and from its file. docs/model-file.md gives the format."""
 
+import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,15 +9,15 @@ import msgspec
 import numpy as np
 
 from eigenlens.errors import ModelError
-from eigenlens.features.extractor import Extractor
+from eigenlens.features.extractor import ImageExtractor
 from eigenlens.features.registry import DESCRIPTORS
 from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.projection import Projection
 from eigenlens.numerics.whitening import Whitening
+from eigenlens.recognition.diagnostics import Review
 from eigenlens.recognition.groups import related_photos
-from eigenlens.recognition.levels import Levels, measure_levels
 from eigenlens.recognition.model import Model, Recipe
-from eigenlens.recognition.review import Review
+from eigenlens.recognition.references import References, measure_references
 from eigenlens.recognition.space import Space
 from eigenlens.store.container import Container, open_container
 from eigenlens.store.tables import gallery_contents, read_gallery
@@ -37,7 +38,7 @@ class _SpaceSettings:
 class _Header:
     features: dict[str, Any]
     recipe: Recipe
-    levels: Levels | None
+    levels: References | None
     space: _SpaceSettings
     review: Review
 
@@ -50,23 +51,39 @@ def save_model(model: Model, path: Path, backup: bool = False) -> None:
             "name only eigenlens's own features and methods"
         )
     settings, arrays = _space_contents(model.space)
-    header = _Header(model.features.settings(), model.recipe, model.levels, settings, model.review)
+    header = _Header(
+        model.features.settings(), model.recipe, model.references, settings, model.review
+    )
     tables, columns = gallery_contents(model.gallery)
     write_model_file(path, asdict(header) | tables, arrays | columns, backup)
 
 
-def load_model(path: Path, weights: Path | None = None, threshold: float | None = None) -> Model:
-    """``weights`` is a folder of DINOv2's weights; ``threshold`` replaces the file's."""
-    with open_container(path) as file:
+def load_model(
+    path: Path,
+    weights: Path | None = None,
+    threshold: float | None = None,
+    most_held: float | None = None,
+) -> Model:
+    """``weights`` is a folder of DINOv2's weights; ``threshold`` replaces the file's.
+
+    Parts or patches of over ``most_held`` bytes stay in the file, and are mapped.
+    """
+    with open_container(path, most_held) as file:
         stated = _migrated(file.header) if file.header["format"] == 1 else file.header
         header = msgspec.convert(stated, _Header)
         if header.recipe.seed < 0:
             raise ValueError("its seed is negative")
         extractor = _extractor(header.features, weights)
         gallery, space = read_gallery(file, extractor), _read_space(file, header, extractor.length)
-    levels = header.levels or measure_levels(gallery.photos, related_photos(gallery.photos), space)
-    model = Model(extractor, gallery, space, levels, header.recipe, header.review)
+    photos = gallery.photos
+    references = header.levels or measure_references(photos, related_photos(photos), space)
+    model = Model(extractor, gallery, space, references, header.recipe, header.review)
     return model if threshold is None else model.with_threshold(threshold)
+
+
+def load_for_editing(path: Path, weights: Path | None = None) -> Model:
+    """Nothing is mapped, since Windows refuses to replace a file that is."""
+    return load_model(path, weights, most_held=math.inf)
 
 
 def _migrated(format_1: dict[str, Any]) -> dict[str, Any]:
@@ -75,14 +92,14 @@ def _migrated(format_1: dict[str, Any]) -> dict[str, Any]:
 
 
 def _foreign_part(model: Model) -> str | None:
-    if not isinstance(model.features, Extractor):
-        return type(model.features).__name__
+    if not model.features.can_be_saved:
+        return model.features.name
     if model.space.preprocessing is not None:
         return type(model.space.preprocessing).__name__
     return model.recipe.method if model.recipe.parameters is None else None
 
 
-def _extractor(settings: dict[str, Any], weights: Path | None) -> Extractor:
+def _extractor(settings: dict[str, Any], weights: Path | None) -> ImageExtractor:
     if descriptor := DESCRIPTORS.get((settings["name"], settings["version"])):
         extractor = descriptor.build(**settings | {"weights": weights})
         if extractor.settings() == settings:

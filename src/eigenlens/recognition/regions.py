@@ -2,14 +2,12 @@
 
 import numpy as np
 
+from eigenlens import constants
 from eigenlens.features.extractor import Description
+from eigenlens.imaging.box import Box
 from eigenlens.numerics.arrays import Array
-from eigenlens.sources.framing import Box
 
 _SMALLEST = 3  # patches a side
-_FRINGE = 0.07
-_PRICE_OF_AREA = 1.4  # a region holds the most attention, less this times its area
-_LARGEST_REGION, _STANDS_OUT = 0.5, 0.06
 
 
 def building_box(photo: Description) -> Box:
@@ -17,7 +15,9 @@ def building_box(photo: Description) -> Box:
     attention = _attention_map(photo)
 
     def span(shares: Array) -> Array:
-        first, last = np.searchsorted(shares.cumsum() / shares.sum(), [_FRINGE, 1 - _FRINGE])
+        first, last = np.searchsorted(
+            shares.cumsum() / shares.sum(), [constants.BOX_TAIL, 1 - constants.BOX_TAIL]
+        )
         return np.array([first, last + 1]) / len(shares)
 
     (left, right), (top, bottom) = span(attention.sum(axis=0)), span(attention.sum(axis=1))
@@ -33,11 +33,14 @@ def likeliest_region(photo: Description) -> Box | None:
     strips = sums[bottoms] - sums[tops]
     held = strips[:, rights] - strips[:, lefts]
     areas = np.outer(bottoms - tops, rights - lefts) / attention.size
-    row, column = np.unravel_index((held - _PRICE_OF_AREA * areas).argmax(), held.shape)
+    row, column = np.unravel_index((held - constants.CROP_AREA_COST * areas).argmax(), held.shape)
     box = Box(
         lefts[column] / width, tops[row] / height, rights[column] / width, bottoms[row] / height
     )
-    stands_out = box.area <= _LARGEST_REGION and held[row, column] - box.area >= _STANDS_OUT
+    stands_out = (
+        box.area <= constants.CROP_LARGEST_AREA
+        and held[row, column] - box.area >= constants.CROP_LEAST_EXCESS
+    )
     return box.within(Box(*photo.frame)) if stands_out else None
 
 

@@ -14,8 +14,8 @@ from eigenlens.numerics.whitening import Whitening
 class Space:
     """Descriptors are compared by cosine after ``projection``, if there is one.
 
-    ``bias`` is one more, constant coordinate. It makes the cosine feel distance, without
-    which it is only a sign in one dimension. With ``blend`` the score is the mean of that
+    ``bias`` is one more, constant coordinate. It makes the cosine depend on distance too;
+    in one dimension it would be only a sign. With ``blend`` the score is the mean of that
     cosine and the one in the whitened space, which keeps what few directions would lose.
     With ``class_means`` a building's score also counts the cosine to the mean of its photos.
     ``preprocessing`` is a user's fitted transformer, which comes before all else.
@@ -52,3 +52,12 @@ def _joined(first: Array, second: Array) -> Array:
     rows = np.hstack([first, second])
     rows *= 0.5**0.5
     return rows
+
+
+def preprocessed(fitted: Any, X: Array, parts: Array | None) -> tuple[Array, Array | None]:
+    """Descriptors and any parts of theirs, through a user's fitted transformer."""
+    rows = np.asarray(fitted.transform(X), X.dtype)
+    if parts is None or not parts.size:
+        return rows, None
+    flat = fitted.transform(parts.reshape(-1, X.shape[1]).astype(X.dtype))
+    return rows, np.asarray(flat, X.dtype).reshape(len(X), -1, rows.shape[1])

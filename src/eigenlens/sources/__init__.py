@@ -1,1 +1,1 @@
-"""Where photos and matrices come from: files, folders, manifests and a rendered street."""
+"""What users give: folders, tables, matrices and clips."""

@@ -10,14 +10,14 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from eigenlens import constants
 from eigenlens.errors import SetupError, VideoError, warn
+from eigenlens.imaging.video import VIDEO_SUFFIXES, TimedFrame, Video
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.entry import FRAME_MARK, Entry
-from eigenlens.sources.video import VIDEO_SUFFIXES, TimedFrame, Video
 
 MOST_FRAMES = 20
 _LIVE_PHOTO_SECONDS = 4
-_LEAST_CHANGE = 5  # grey levels, between the thumbnails of two frames that are both kept
 
 
 class _Frame(NamedTuple):
@@ -30,14 +30,21 @@ def is_clip(path: Path | str | None) -> bool:
     return path is not None and Path(path).suffix.lower() in VIDEO_SUFFIXES
 
 
+def live_photo_clips(paths: Sequence[Path]) -> set[Path]:
+    """The clips that lie beside a photo of the same name, as a Live Photo's does."""
+    clips = set(filter(is_clip, paths))
+    stills = {path.absolute().with_suffix("") for path in paths if path not in clips}
+    return {clip for clip in clips if clip.absolute().with_suffix("") in stills}
+
+
 def with_clips_as_frames(entries: Sequence[Entry]) -> list[Entry]:
-    stills = {_stem(entry.path) for entry in entries if entry.path and not is_clip(entry.path)}
+    live = live_photo_clips([Path(entry.path) for entry in entries if entry.path])
     expanded: list[Entry] = []
     for entry in entries:
         if entry.path is None or not is_clip(entry.path):
             expanded.append(entry)
             continue
-        beside_photo = _stem(entry.path) in stills
+        beside_photo = Path(entry.path) in live
         try:
             with Video(entry.path) as video:
                 if not (beside_photo and video.duration <= _LIVE_PHOTO_SECONDS):
@@ -48,10 +55,6 @@ def with_clips_as_frames(entries: Sequence[Entry]) -> list[Entry]:
             if not beside_photo:
                 warn(f"{entry}: skipped: {error}")
     return expanded
-
-
-def _stem(path: str) -> Path:
-    return Path(path).absolute().with_suffix("")
 
 
 def _frame_entries(clip: Entry, video: Video) -> Iterator[Entry]:
@@ -102,7 +105,9 @@ def _varied(frames: list[_Frame]) -> list[_Frame]:
     usual = np.median([frame.sharpness for frame in frames] or [0])
     for frame in sorted(frames, key=lambda frame: -frame.sharpness):
         tiny = cv2.resize(frame.pixels, (16, 16), interpolation=cv2.INTER_AREA).astype(np.int16)
-        new = all(np.abs(tiny - other).mean() >= _LEAST_CHANGE for other in thumbnails)
+        new = all(
+            np.abs(tiny - other).mean() >= constants.CLIP_LEAST_CHANGE for other in thumbnails
+        )
         if new and frame.sharpness > max(1, usual / 4):
             kept.append(frame)
             thumbnails.append(tiny)

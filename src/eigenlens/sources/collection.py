@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from eigenlens.errors import DataError, warn
-from eigenlens.sources.clips import is_clip, with_clips_as_frames
+from eigenlens.sources.clips import is_clip, live_photo_clips, with_clips_as_frames
 from eigenlens.sources.entry import Entry, clean_label
 from eigenlens.sources.folders import PHOTO_SUFFIXES, label_folders, media_under
 from eigenlens.sources.manifest import read_manifest
@@ -119,11 +119,9 @@ def _settle_unlabelled(entries: list[Entry], keep: bool) -> list[Entry]:
 
 
 def _without_clips(folder: object, found: list[Path]) -> list[Path]:
-    photos = [path for path in found if not is_clip(path)]
-    stills = {path.with_suffix("") for path in photos}  # a Live Photo's clip needs no mention
-    if clips := [path for path in found if is_clip(path) and path.with_suffix("") not in stills]:
+    if clips := set(filter(is_clip, found)) - live_photo_clips(found):
         warn(f"{folder}: skipped {counted(len(clips), 'video')}; for those use eigenlens video")
-    return photos
+    return [path for path in found if not is_clip(path)]
 
 
 def _read_data(path: Path) -> list[Entry]:

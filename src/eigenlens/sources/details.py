@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from eigenlens.errors import DataError, ParameterError, warn
+from eigenlens.imaging.positions import degrees
 from eigenlens.sources.entry import Label, clean_label
-from eigenlens.sources.positions import degrees
 from eigenlens.sources.spreadsheet import read_table
 
 Details: TypeAlias = dict[str, str | float]  # lat and lon are numbers, and the rest is text

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from eigenlens.errors import DataError, warn
+from eigenlens.imaging.photo import looks_like_photo
 from eigenlens.sources.clips import is_clip
 from eigenlens.sources.entry import Entry, Label, clean_label
 from eigenlens.sources.layout import LAYOUT, check_layout
-from eigenlens.sources.photo import looks_like_photo
 from eigenlens.text import counted
 
 PHOTO_SUFFIXES = {

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from eigenlens.errors import DataError, warn
+from eigenlens.imaging.positions import degrees
 from eigenlens.sources.details import Details, DetailsRow
 from eigenlens.sources.entry import Label, clean_label, label_key
-from eigenlens.sources.positions import degrees
 from eigenlens.text import folded
 
 _WORD_GAP = re.compile(r"(?<=[^\W\d])[ _-]+|(?<=\d)[ _-]+(?=[^\W\d])")

@@ -1,4 +1,4 @@
-"""The model file's outside: named arrays and a JSON header in safetensors, with a checksum."""
+"""The model file's container: named arrays and a JSON header in safetensors, with a checksum."""
 
 import json
 import math
@@ -48,8 +48,10 @@ def is_model(path: Path) -> bool:
 class Container:
     """An open model file, which is never trusted: every array is checked, and no code runs."""
 
-    def __init__(self, file: IO[bytes], header: dict[str, Any], layout: dict[str, Any]) -> None:
-        self.header, self._file, self._layout = header, file, layout
+    def __init__(
+        self, file: IO[bytes], header: dict[str, Any], layout: dict[str, Any], most_held: float
+    ) -> None:
+        self.header, self._file, self._layout, self._most_held = header, file, layout, most_held
         self._data_start = file.tell()
 
     def __contains__(self, name: str) -> bool:
@@ -71,7 +73,7 @@ class Container:
             raise ValueError(f"{name} has the wrong shape or type: {entry['dtype']} {found}")
         dtype, (start, stop) = kinds[entry["dtype"]], entry["data_offsets"]
         vouched_for = bulky and "checksum" in self.header  # too much to check on every opening
-        if vouched_for and stop - start > _LARGEST_HELD:
+        if vouched_for and stop - start > self._most_held:
             return np.asarray(np.memmap(self._file, dtype, "r", self._data_start + start, found))
         self._file.seek(self._data_start + start)
         flat = np.fromfile(self._file, dtype, math.prod(found))
@@ -82,7 +84,7 @@ class Container:
 
 
 @contextmanager
-def open_container(path: Path) -> Iterator[Container]:
+def open_container(path: Path, most_held: float | None = None) -> Iterator[Container]:
     """Whatever is found wrong inside the block becomes one line that names the file."""
     try:
         _check_start(path)
@@ -95,7 +97,7 @@ def open_container(path: Path) -> Iterator[Container]:
             header = json.loads(
                 layout["__metadata__"][_KEY], parse_float=_finite, parse_constant=_finite
             )
-            container = Container(file, header, layout)
+            container = Container(file, header, layout, most_held or _LARGEST_HELD)
             _check_version_and_checksum(file, header)
             yield container
     except ModelError as error:
@@ -133,8 +135,8 @@ def _check_version_and_checksum(file: IO[bytes], header: dict[str, Any]) -> None
             f"made by a newer eigenlens (format {version}; this one reads up to "
             f"{FORMAT_VERSION}); upgrade eigenlens"
         )
-    sealed = version != 1 or "checksum" in header
-    if sealed and _checksum(file, str(header["checksum"])) != header["checksum"]:
+    checksummed = version != 1 or "checksum" in header
+    if checksummed and _checksum(file, str(header["checksum"])) != header["checksum"]:
         raise ValueError("its checksum does not match")
 
 

@@ -58,6 +58,11 @@ class Photos:
             return self
         return type(self)(**{c.name: getattr(self, c.name)[rows] for c in COLUMNS})
 
+    def in_memory(self) -> Self:
+        """The same photos, with no column mapped from a file."""
+        mapped = {k: v.copy() for k, v in vars(self).items() if isinstance(v.base, np.memmap)}
+        return replace(self, **mapped) if mapped else self
+
     def merged(self, other: Self) -> Self:
         """Both sets of photos in order of digest, with each array written once."""
         if not len(self) or not len(other):

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from eigenlens.features.extractor import Extractor
+from eigenlens.features.extractor import ImageExtractor
 from eigenlens.numerics.arrays import UNLABELLED, Array
 from eigenlens.sources.entry import Label
 from eigenlens.store.buildings import Building, rows_by_label
@@ -25,7 +25,7 @@ def gallery_contents(gallery: Gallery) -> tuple[dict[str, Any], dict[str, Array]
     return {"buildings": list(map(asdict, gallery.buildings)), "photos": text}, arrays
 
 
-def read_gallery(file: Container, extractor: Extractor) -> Gallery:
+def read_gallery(file: Container, extractor: ImageExtractor) -> Gallery:
     read = _read_format_1 if file.header["format"] == 1 else _read_format_2
     photos, buildings = read(file, extractor.row_shapes())
     if photos.y.min() < STRANGER or len(rows_by_label(buildings)) != len(buildings):

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from eigenlens import constants
 from eigenlens.errors import DataError, ParameterError
 from eigenlens.numerics.arrays import Array, unit_rows
 from eigenlens.numerics.eigenproblem import Problem, count_for_share, fixed_signs, solve
@@ -20,7 +21,7 @@ from eigenlens.numerics.sparse_rows import Rows, column_means, in_units, is_spar
 from eigenlens.parameters import check_choice, check_count, check_number
 from eigenlens.subspace.conventions import WithConventions, with_constructor
 from eigenlens.subspace.labels import encode_labels
-from eigenlens.subspace.tuning import DEFAULT_SHRINKAGE, SHRINKAGES, Settings, choose_settings
+from eigenlens.subspace.tuning import SHRINKAGES, Settings, choose_settings
 from eigenlens.subspace.units import candidate_units, column_units
 
 Shrinkage = float | Literal["auto"]
@@ -205,7 +206,9 @@ class RatioMethod(SubspaceMethod):
         return {"shrinkage": 0, "rescale": "never", "direction_scale": "unit", "pca_size": "n-c"}
 
     def _settle(self, rows: Rows, y: Array) -> tuple[Span, Settings]:
-        shrinkages: Sequence[float] = [DEFAULT_SHRINKAGE] if self.labels == "no" else SHRINKAGES
+        shrinkages: Sequence[float] = (
+            [constants.DEFAULT_SHRINKAGE] if self.labels == "no" else SHRINKAGES
+        )
         if self.shrinkage != "auto":
             shrinkages = [check_number('shrinkage, unless "auto",', self.shrinkage, 0, 1)]
         tried = []

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eigenlens import constants
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import (
     Array,
@@ -17,9 +18,7 @@ from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.numerics.span import Span
 
 SHRINKAGES = (1e-6, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
-DEFAULT_SHRINKAGE = 0.5
 _FOLDS = 5
-_MARGIN_SCALE = 0.1
 # More rows than these cost time and no longer change the choice.
 _ENOUGH_ROWS = 1600
 _ENOUGH_HELD_OUT = 300
@@ -70,7 +69,9 @@ def choose_settings(
             ]
     # Where the data cannot tell settings apart, prefer the middle way and few directions.
     good = np.argwhere(scores >= scores.max() - 1e-3)
-    g, count = min(good, key=lambda at: (at[1], abs(shrinkages[at[0]] - DEFAULT_SHRINKAGE)))
+    g, count = min(
+        good, key=lambda at: (at[1], abs(shrinkages[at[0]] - constants.DEFAULT_SHRINKAGE))
+    )
     return Settings(shrinkages[g], counts[count], scores[g, count])
 
 
@@ -96,7 +97,9 @@ def _margin_score(known: Array, known_y: Array, held: Array, held_y: Array, metr
     own = np.arange(len(held)), np.searchsorted(search.classes, held_y)
     nearest_classmate = scores[own]
     scores[own] = -np.inf
-    return float(np.tanh((nearest_classmate - scores.max(axis=1)) / _MARGIN_SCALE).sum(dtype=float))
+    return float(
+        np.tanh((nearest_classmate - scores.max(axis=1)) / constants.MARGIN_SCALE).sum(dtype=float)
+    )
 
 
 def _inner_folds(points: Array, labels: Array) -> Iterator[tuple[Array, Array]]:

@@ -1,1 +1,1 @@
-"""A page on which to drop photos, and the JSON API under it."""
+"""The servers of ``eigenlens serve`` and ``eigenlens label``, and what they share."""

@@ -1,7 +1,8 @@
-"""What keeps other web sites from using the server, or the page from loading theirs."""
+"""What keeps other web sites, and other users of this machine, from a server."""
 
 import re
 from collections.abc import Collection
+from secrets import compare_digest
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -34,6 +35,7 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
+                headers.setdefault("Cache-Control", "no-store")
                 # An <img> sends no Origin, so only its Referer tells whose page it is on.
                 referrer = Headers(scope=scope).get("referer", "")
                 if any(referrer.startswith(f"{origin}/") for origin in self.origins):
@@ -69,3 +71,20 @@ def clean_origin(text: str) -> str:
     scheme, host, port = found.groups("")
     implied = (scheme, port) in (("http", ":80"), ("https", ":443"))
     return f"{scheme}://{host}{'' if implied else port}"
+
+
+class BehindToken:
+    """Serves ``app`` under /TOKEN/, so that each relative address carries the token."""
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self.app, self._prefix = app, f"/{token}/"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self.app
+        if scope["type"] != "lifespan":
+            start = scope["path"][: len(self._prefix)]
+            if compare_digest(start.encode(errors="replace"), self._prefix.encode()):
+                scope = {**scope, "root_path": self._prefix[:-1]}
+            else:
+                app = JSONResponse({"error": "open the address that eigenlens label printed"}, 403)
+        await app(scope, receive, send)

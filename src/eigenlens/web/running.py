@@ -3,12 +3,17 @@
 import asyncio
 import logging
 import socket
+import struct
+import sys
 from contextlib import suppress
+from ipaddress import IPv4Address
 
 import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from eigenlens.errors import SetupError
+
+_GET_ADDRESS = 0x8915 if sys.platform == "linux" else 0xC0206921  # SIOCGIFADDR; BSD and macOS
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -38,3 +43,20 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     server = uvicorn.Server(config)
     logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
     server.run([listener])
+
+
+def network_addresses() -> dict[str, str]:
+    """The IPv4 address of each interface that another device could reach. Nothing is sent."""
+    if sys.platform == "win32":
+        return {}
+    import fcntl
+
+    found = {}
+    with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as handle:
+        for _, name in socket.if_nameindex():
+            with suppress(OSError):  # it has no address
+                reply = fcntl.ioctl(handle, _GET_ADDRESS, struct.pack("256s", name.encode()))
+                address = IPv4Address(reply[20:24])
+                if not address.is_loopback:
+                    found[name] = str(address)
+    return found

@@ -1,7 +1,7 @@
 """The DINOv2 descriptor: a class token and pooled patches, for a picture and for its parts."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlens.features.dinov2.backbones import PATCH_LENGTH, Backbone
 from eigenlens.features.dinov2.network import network
-from eigenlens.features.extractor import PATCH_SCALE, Description, Extractor
+from eigenlens.features.extractor import PATCH_SCALE, Description, ImageExtractor, View
 from eigenlens.numerics.arrays import Array, unit_rows
 
 _PATCH = 14
@@ -29,10 +29,11 @@ _REGIONS = (
 
 
 @dataclass
-class DinoV2Extractor(Extractor):
-    backbone: Backbone
+class DinoV2Extractor(ImageExtractor):
+    backbone: Backbone = field(repr=False)
     weights: str | None = None  # a folder
     family = "dinov2"
+    training_view = View(box=None)
 
     def __post_init__(self) -> None:
         self.weights = os.path.abspath(self.weights) if self.weights else None

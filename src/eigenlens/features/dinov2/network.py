@@ -9,7 +9,7 @@ from typing import Any
 from eigenlens.errors import SetupError
 from eigenlens.features.dinov2.backbones import Backbone
 from eigenlens.features.dinov2.weights import given_file, read_weights
-from eigenlens.files import cache_folder, read_sealed, write_sealed
+from eigenlens.files import cache_folder, read_checksummed, write_checksummed
 
 _GRAPH_VERSION = 3  # raise it whenever graph.py changes
 _loading = threading.Lock()
@@ -27,7 +27,7 @@ def _network(backbone: Backbone, folder: str | None, home: Path) -> Any:
         given_file(backbone, folder)  # a mistake shows even once the graph is cached
     name = f"{backbone.repository.rpartition('/')[2]}-{backbone.revision[:8]}"
     path = home / f"{name}-{_GRAPH_VERSION}.graph"
-    return start_session(read_sealed(path) or _build(backbone, folder, path))
+    return start_session(read_checksummed(path) or _build(backbone, folder, path))
 
 
 def start_session(graph: bytes) -> Any:
@@ -50,8 +50,8 @@ def _build(backbone: Backbone, folder: str | None, path: Path) -> bytes:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            if not (graph := read_sealed(path)):  # another process may have built it meanwhile
-                write_sealed(
+            if not (graph := read_checksummed(path)):  # another process may have built it meanwhile
+                write_checksummed(
                     path, graph := build_graph(backbone, load(read_weights(backbone, folder)))
                 )
     except OSError as error:

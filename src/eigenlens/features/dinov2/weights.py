@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import socket
 from pathlib import Path
 
 from eigenlens.errors import SetupError
@@ -59,13 +60,19 @@ def download_weights(backbone: Backbone, again: bool = False) -> Path:
     cached = hub.try_to_load_from_cache(repository, WEIGHTS_FILE, revision=revision)
     if isinstance(cached, str) and not again:
         return Path(cached)
+    # The public hub needs no token, and is sent none. A mirror may need the user's.
+    mirror = bool(os.environ.get("HF_ENDPOINT"))
+    token = None if mirror else False
     try:
-        # One try first, because the download itself retries for half a minute.
-        url = hub.hf_hub_url(repository, WEIGHTS_FILE, revision=revision)
-        hub.get_hf_file_metadata(url, token=False, timeout=10)
+        try:  # once, because with no network the download itself would retry for half a minute
+            url = hub.hf_hub_url(repository, WEIGHTS_FILE, revision=revision)
+            hub.get_hf_file_metadata(url, token=token, timeout=10)
+        except Exception as error:
+            if not mirror or _is_unreachable(error):  # a mirror can be slow while it fetches
+                raise
         return Path(
             hub.hf_hub_download(
-                repository, WEIGHTS_FILE, revision=revision, token=False, force_download=again
+                repository, WEIGHTS_FILE, revision=revision, token=token, force_download=again
             )
         )
     except Exception as error:  # the hub's client passes on its HTTP library's own errors
@@ -74,6 +81,12 @@ def download_weights(backbone: Backbone, again: bool = False) -> Path:
             f"({_cause(error)}); use --features gist, which needs none, or name a copy of "
             f"{WEIGHTS_FILE} from huggingface.co/{repository} with --weights or EIGENLENS_WEIGHTS"
         ) from None
+
+
+def _is_unreachable(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ConnectionRefusedError | socket.gaierror):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _if_whole(backbone: Backbone, path: Path) -> bytes | None:

@@ -1,0 +1,200 @@
+"""Derive the confidence's constants, and report on each set what the others' constants give.
+
+With --write, it rewrites calibration.json in the package and its tables in docs/accuracy.md.
+"""
+
+import json
+import os
+from collections import defaultdict
+from dataclasses import asdict, replace
+from multiprocessing import Pool
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+from benchmarks.accuracy.open_set import draw_task, photo_sets
+from benchmarks.common import arguments, publish, table, wanted
+from eigenlens import BlendedLDA
+from eigenlens.constants import CALIBRATION_FILE, SURE
+from eigenlens.features.describe import Runner, for_each_photo
+from eigenlens.features.extractor import Description
+from eigenlens.features.registry import build_extractor
+from eigenlens.recognition.confidence import Calibration, logistic_features
+from eigenlens.recognition.references import References
+from eigenlens.recognition.retrieval import Evidence
+from eigenlens.recognition.training import train
+from eigenlens.sources.entry import Entry
+from eigenlens.store.gallery import Gallery
+from eigenlens.store.photos import no_patches
+
+# What is assumed of users' photos: two in three show a building of the model.
+SHARES = {"own": 2 / 3, "neighbour": 1 / 3, "far": 1 / 10}
+# A weak descriptor would refuse most of its own photos, so it names them as guesses.
+LEAST_CONFIDENCE = {"dinov2": 0.5, "plain": 0.25}
+DESCRIPTORS = {"dinov2": ["dinov2"], "plain": ["gist", "pixels"]}
+# The lead depends on the method, and without patches the method may be any.
+NEEDS_PATCHES = "lead", "coverage", "consistency"
+# Odds are drawn towards even, since other sets are judged too surely by fitted ones; and more so
+# for the coarse look, which is only ever reported when it came out high.
+CAUTION, COARSE_CAUTION = 0.9, 0.7
+DRAWS, RIDGE = 4, 3e-5
+
+
+class Looks(NamedTuple):
+    full: Description
+    coarse: Description
+
+
+class Trial(NamedTuple):
+    """One question to one model."""
+
+    set_name: str
+    with_strangers: bool
+    kind: str
+    weight: float
+    right: bool
+    evidence: Evidence
+    levels: References
+
+
+def run_task(job):
+    features, name, n_classes, shots, with_strangers, draw = job
+    photo_set, described = SETS[name], DESCRIBED[features, name]
+    random = np.random.default_rng([draw, n_classes, shots, 1])
+    task = draw_task(photo_set, n_classes, shots, with_strangers, random)
+    entries = [(Entry("", str(photo_set.labels[row])), described[row].full) for row in task.taught]
+    entries += [(Entry("", stranger=True), described[row].full) for row in task.strangers]
+    gallery = Gallery.empty().with_photos(entries)
+    model = train(build_extractor(features), gallery, BlendedLDA())
+    bare = replace(gallery, photos=replace(gallery.photos, **no_patches(len(gallery.photos))))
+    far = DESCRIBED[features, "far"]
+    asked = {
+        "own": [(described[row], photo_set.labels[row]) for row in task.own],
+        "neighbour": [(described[row], None) for row in task.neighbours],
+        "far": [(far[row], None) for row in random.choice(len(far), 6)],
+    }
+    trials = defaultdict(list)
+    looks = [(model, False), (model, True), (replace(model, gallery=bare), False)]
+    for each, coarse in looks[: 3 if gallery.photos.has_patches else 1]:
+        for kind, questions in asked.items():
+            for photo, label in questions:
+                [ranking] = each.index.retrieve(photo[coarse].descriptor[None])
+                evidence = each.index.match(photo[coarse], ranking)
+                right = gallery.labels[evidence.ranking.classes[0]] == label
+                weight = SHARES[kind] / len(questions)
+                trial = Trial(name, with_strangers, kind, weight, right, evidence, model.references)
+                trials[each.calibration_name(coarse)].append(trial)
+    return trials
+
+
+def describe_twice(features, photos):
+    extractor = build_extractor(features)
+    look = extractor.training_view
+
+    def twice(photo):
+        return Looks(photo.describe(look), photo.describe(look._replace(coarse=True)))
+
+    return list(for_each_photo(twice, extractor, list(map(Entry, photos)), Runner(cache=True)))
+
+
+def gather(family):
+    jobs = [
+        (features, name, n_classes, shots, with_strangers, draw)
+        for features in DESCRIPTORS[family]
+        for name, each in SETS.items()
+        for n_classes in (1, *each.class_counts)
+        for shots in each.shots
+        for with_strangers in (False, True)[: 1 + (len(set(each.labels)) > 5)]
+        for draw in range(DRAWS // (1 + with_strangers) // len(DESCRIPTORS[family]))
+    ]
+    trials = defaultdict(list)
+    with threadpool_limits(1), Pool() as pool:
+        for found in pool.imap(run_task, jobs, 4):
+            for name, more in found.items():
+                trials[name] += more
+    return trials
+
+
+def fit(trials, name):
+    """Logistic regression with no negative weight, in which every set has the same say."""
+    found = [logistic_features(trial.evidence, trial.levels) for trial in trials]
+    names = sorted({sign for each in found for sign in each})
+    if "patches" not in name:
+        names = [
+            sign for sign in names if not sign.startswith(NEEDS_PATCHES) or "strangers" in sign
+        ]
+    X = np.array([[1, *(each.get(sign, 0) for sign in names)] for each in found])
+    y, weights = (np.array([getattr(t, key) for t in trials]) for key in ("right", "weight"))
+    sets = np.unique([trial.set_name for trial in trials], return_inverse=True)[1]
+    weights /= np.bincount(sets, weights)[sets] * (sets.max() + 1)
+
+    def cost(w):
+        odds = X @ w
+        loss = weights @ (np.logaddexp(0, odds) - y * odds) + RIDGE * w @ w
+        return loss, X.T @ (weights * (expit(odds) - y)) + 2 * RIDGE * w
+
+    bounds = [(None, None)] + [(0, None)] * len(names)
+    fitted = minimize(cost, np.zeros(X.shape[1]), jac=True, bounds=bounds).x
+    intercept, *w = (fitted * (COARSE_CAUTION if "coarse" in name else CAUTION)).round(2).tolist()
+    floor = np.quantile([t.evidence.first.familiarity for t in trials if t.right], 0.005)
+    return Calibration(
+        intercept,
+        {sign: weight for sign, weight in zip(names, w, strict=True) if weight},
+        LEAST_CONFIDENCE[name.split()[0].strip(",")],
+        round(float(floor), 2),
+    )
+
+
+def figures(trials, calibration):
+    chance = np.array([calibration.confidence(t.evidence, t.levels) for t in trials])
+    kind, right, weight = (
+        np.array([getattr(t, key) for t in trials]) for key in ("kind", "right", "weight")
+    )
+    named, own, near = chance >= calibration.least_confidence, kind == "own", kind == "neighbour"
+    shares = [(right, own), (named & right, own), (~named, near), (chance >= SURE, near)]
+    brier = np.average((chance - right) ** 2, weights=weight * (own | near))
+    return [*(f"{100 * np.average(v, weights=weight * m):.1f}" for v, m in shares), f"{brier:.3f}"]
+
+
+def report(name, trials):
+    """Each set is judged by constants that were fitted without its source."""
+    others = {
+        source: fit([t for t in trials if SETS[t.set_name].source != source], name)
+        for source in {each.source for each in SETS.values()}
+    }
+    detailed = name == "dinov2 with patches"
+    for with_strangers in (False, True)[: 1 + detailed]:
+        rows = {
+            set_name: figures(some, others[each.source])
+            for set_name, each in SETS.items()
+            if (some := [t for t in trials if t[:2] == (set_name, with_strangers)])
+        }
+        mean = np.array(list(rows.values()), float).mean(axis=0)
+        rows = rows if detailed else {}
+        rows["mean"] = [*(f"{value:.1f}" for value in mean[:4]), f"{mean[4]:.3f}"]
+        yield from ([name + ", `--strangers`" * with_strangers, k, *v] for k, v in rows.items())
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__)
+    SETS, DESCRIBED = photo_sets(options.data), {}
+    everything = {name: each.photos for name, each in SETS.items()}
+    everything["far"] = sorted(options.data.glob("buildings/strangers/*.jpg"))
+    constants, rows = json.loads(CALIBRATION_FILE.read_bytes()), []
+    for family in [each for each in DESCRIPTORS if wanted(each, options.only)]:
+        for features in DESCRIPTORS[family]:
+            for name, photos in everything.items():
+                DESCRIBED[features, name] = describe_twice(features, photos)
+        for name, trials in sorted(
+            gather(family).items(), key=lambda i: ("one" in i[0], -len(i[0]))
+        ):
+            constants[name] = asdict(fit(trials, name))
+            rows += report(name, trials)
+    header = ["Evidence", "Set", "First candidate right", "Named rightly", "Neighbours refused"]
+    text = table([*header, "Neighbours at 0.9", "Brier"], rows)
+    publish("accuracy.md", "calibration", text, options.write and not options.only)
+    if options.write:
+        CALIBRATION_FILE.write_text(json.dumps(constants, indent=2, sort_keys=True) + os.linesep)

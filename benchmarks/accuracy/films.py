@@ -1,0 +1,84 @@
+"""Labelling a film of real drives and strangers, beside naming each frame alone."""
+
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from benchmarks.common import table
+from eigenlens import Recognizer
+from eigenlens.features.describe import Runner
+from eigenlens.imaging.video import SAMPLE_SECONDS, Video
+from eigenlens.tracking.segments import FramePrediction, segments
+
+RUNNER = Runner(cache=True)
+
+
+def frames_of(clip):
+    with Video(clip) as video:
+        return [frame.photo for frame in video.samples() if frame.photo is not None]
+
+
+def trials(data, next_door):
+    """Each half of every building's clips teaches in turn, and the other half makes the film.
+
+    Ten photos of another city follow every second clip. With ``next_door``, each building is in
+    turn left out of the model, so that its clips are strangers too.
+    """
+    clips = {each.name: sorted(each.iterdir()) for each in sorted(data.glob("buildings/drives/*"))}
+    far = sorted(data.glob("buildings/strangers/*.jpg"))
+    for half in (0, 1):
+        for missing in clips if next_door else [None]:
+            taught = [c for name, all_ in clips.items() if name != missing for c in all_[half::2]]
+            model = Recognizer().fit(taught, [clip.parent.name for clip in taught], runner=RUNNER)
+            asked = [clip for each in clips.values() for clip in each[1 - half :: 2]]
+            film = []
+            for place, clip in enumerate(np.random.default_rng(half).permutation(asked)):
+                label = None if clip.parent.name == missing else clip.parent.name
+                film += [(frame, label) for frame in frames_of(clip)]
+                film += [(photo, None) for photo in far[5 * place :][: 10 * (place % 2)]]
+            photos, truth = zip(*film, strict=True)
+            yield model, model.identify(photos, 1, runner=RUNNER), truth
+
+
+def tally(labels, truth):
+    """Seconds right, segments, and those past the one that each true stretch should have."""
+    runs = [
+        (label, [place for place, _ in run])
+        for label, run in groupby(enumerate(labels), lambda pair: pair[1])
+    ]
+    stretch = np.cumsum([0, *(a != b for a, b in pairwise(truth))])
+    found = {stretch[middle] for label, run in runs if truth[middle := run[len(run) // 2]] == label}
+    right = sum(label == true for label, true in zip(labels, truth, strict=True))
+    return np.array([right, len(truth), len(runs), len(runs) - len(found), stretch[-1] + 1])
+
+
+def films(data):
+    rows = []
+    for title, next_door in (("Another city", False), ("Also the building next door", True)):
+        totals, chances = {"`video`": 0, "`identify` on each frame": 0}, []
+        for model, answers, truth in trials(data, next_door):
+            times = SAMPLE_SECONDS * np.arange(len(truth) + 1)
+            seen = [
+                FramePrediction(t, a.candidates[0].label, a.confidence)
+                for t, a in zip(times, answers, strict=False)
+            ]
+            pooled = []
+            for each in segments(
+                [*seen, FramePrediction(times[-1])], model.model.calibration().least_confidence
+            ):
+                length = round((each.end - each.start) / SAMPLE_SECONDS)
+                if each.label is not None:
+                    chances.append(
+                        (each.confidence, truth[len(pooled) + length // 2] == each.label)
+                    )
+                pooled += [each.label] * length
+            for way, labels in zip(totals, (pooled, [a.label for a in answers]), strict=True):
+                totals[way] += tally(labels, truth)
+        sure = "{:.0f} / {:.0f}".format(*100 * np.mean(chances, axis=0))
+        for (way, (right, n, *counts)), note in zip(totals.items(), (sure, ""), strict=True):
+            rows.append([title, way, f"{100 * right / n:.1f}", *counts, note])
+    header = ["Strangers", "Way", "Seconds right, %", "Segments", "Spurious", "True segments"]
+    return table([*header, "Named segments: confidence / right, %"], rows)
+
+
+PARTS = [films]

@@ -1,0 +1,1 @@
+"""Many photos without labels: putting them into piles, and naming those."""

@@ -1,0 +1,73 @@
+"""Every constant that was fitted or tuned on data, with how it was chosen.
+
+calibration.json holds the fitted ones, which benchmarks/accuracy/calibration.py derives. Those here
+were set by judgement, while looking at the development sets that each heading names. None is an
+optimum. benchmarks/accuracy/sensitivity.py moves those marked * both ways, and docs/accuracy.md
+shows the result. Modules read them as ``constants.NAME``, so that a benchmark can change them.
+"""
+
+from pathlib import Path
+
+CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
+
+# Automatic shrinkage. Chosen on the face matrices and the campus gist.
+DEFAULT_SHRINKAGE = 0.5  # without labels; it beat 0.1 in 14 of 15 tasks
+MARGIN_SCALE = 0.1  # inner folds score a held-out row by tanh(cosine margin / this)
+
+# BlendedLDA. Chosen on the errors of five-photo campus and poznan models.
+BLEND_SHRINKAGE = 0.3  # * of the whitening, and of LDA where photos have parts
+SELF_TRAINING_MARGIN = 0.08  # * an unlabelled photo is adopted if its class leads by this much,
+SELF_TRAINING_COSINE = 0.44  # * and its unprojected cosine with that class is over this
+MOST_DIRECTIONS = 256  # a cap on the time and size of models with many labels
+PARTS_UP_TO = 10_000  # labelled photos; a cap on the time and memory of a fit
+
+# Re-ranking by patches. Chosen on the errors of five-photo campus and monuments models.
+PATCH_WEIGHT = 1.5  # * of the patches' coverage, where the cosine has 1
+PHOTOS_MATCHED = 3  # * of each candidate building
+MOST_RERANKED = 4  # * buildings
+RERANK_WITHIN = 0.15  # * of the best cosine; from farther behind, patches did not win
+
+# Which views are described. Chosen on campus, for the least time that cost no answers.
+COARSE_SETTLES_AT = 0.72  # * the confidence at which the coarse pass is enough,
+COARSE_MOST_DISTANCE = 1.5  # * unless the photo is this many times as far as the model's own,
+COARSE_STRANGER_MARGIN = 0.1  # or a stranger's familiarity is this close; a guess
+CROP_GIVES_UP_UNDER = 0.17  # * under this coarse confidence, a crop gets no full pass
+CROP_NAMES_AT = 0.55  # * a crop is a second chance to be wrong, so it needs more confidence
+
+# The crop that attention proposes, and the box. Chosen on campus photos pasted on strangers.
+CROP_AREA_COST = 1.4  # * the crop maximises its share of the attention less this times its area
+CROP_LARGEST_AREA = 0.5  # as a share of the photo
+CROP_LEAST_EXCESS = 0.06  # * of its share of the attention over its share of the area
+BOX_TAIL = 0.07  # the share of the attention that a box leaves out on each side
+
+# The confidence. These are policy, or cover cases that the calibration's tasks hardly hold.
+SURE = 0.9  # a name is shown without a word of doubt
+MOST_WITHOUT_RIVALS = 0.89  # under SURE, as one building cannot show how alike others may be
+STRANGER_RATIO = 2  # a photo this many times nearer a stranger than any building is that stranger
+OWN_QUANTILE = 0.2  # of the similarities to the nearest classmate in another group
+OTHER_QUANTILE = 0.8  # of the similarities to the nearest photo of another building
+
+# The review. Chosen on campus with planted wrong labels, and on COIL's slow turns.
+NEAR_DUPLICATE = 0.1  # a squared distance, as a share of the mean between all photos
+SUSPECT_FROM = 0.5  # how far a photo leans to another building, where that one's own photos have 1
+SUSPECT_SHRINKAGE = 0.7  # of the whitening between those two buildings
+ENOUGH_PHOTOS = 5  # advice, not a measurement: the smallest models that the benchmarks stress
+ENOUGH_BUILDINGS = 5  # advice too
+
+# Piles. Chosen on a person's decisions for campus, poznan and monuments.
+PILE_COSINES = 0.6, 0.48, 0.48  # * for each round, the least mean cosine between joined piles
+PILE_NEIGHBOURS = 8  # * in query expansion, and for suggestions before a label is learnt
+PILE_SHRINKAGE = 0.3  # *
+SUGGESTED_FROM = 0.25  # the confidence from which the labelling page offers a photo; a guess
+
+# Video, in log-odds. Chosen on the film made from drives. One frame counts for less than a change
+# of label costs, so it neither makes a segment nor breaks one.
+FRAME_MOST_FOR = 1.4  # *
+FRAME_MOST_AGAINST = 0.8  # *
+CHANGE_COST = 2.3  # *
+NEUTRAL_FRAME = 0.9  # * times the least confidence, at which a frame's log-likelihood ratio is 0
+
+# In grey levels, where an ordinary photo has a contrast of 50. Chosen on synthetic pictures.
+BLANK_MOST_NOISE = 16  # a picture that varies more has a texture at least
+BLANK_LEAST_CONTRAST = 0.4, 2, 2  # in brightness, and in colour, whose noise is blotchy
+CLIP_LEAST_CHANGE = 5  # between the thumbnails of two frames that are both kept

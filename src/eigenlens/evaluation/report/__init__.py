@@ -1,0 +1,1 @@
+"""How a comparison is shown: tables, charts, and the HTML page."""

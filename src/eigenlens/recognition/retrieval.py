@@ -1,0 +1,131 @@
+"""Retrieving the training photos that a photo is most like, and matching it with them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenlens import constants
+from eigenlens.features.extractor import Description
+from eigenlens.numerics.arrays import (
+    Array,
+    blocks,
+    class_members,
+    product,
+    squared_lengths,
+    unit_rows,
+)
+from eigenlens.numerics.nearest_neighbour import NearestNeighbour, Ranking
+from eigenlens.recognition.space import Space
+from eigenlens.recognition.verification import match_patches
+from eigenlens.store.photos import STRANGER, Photos
+
+
+class Similarity(NamedTuple):
+    """How much a photo is like the nearest photos of one building, or of the strangers."""
+
+    familiarity: float  # the mean of the plain and the whitened cosine
+    cosine: float  # of the descriptors as they are
+    coverage: float = 0.0  # these two as in PatchMatch
+    consistency: float = 0.0
+
+
+class Evidence(NamedTuple):
+    """One photo's candidates, best first, and what speaks for and against the first."""
+
+    ranking: Ranking
+    # The first's score less the best rival's, divided by the first's cosine distance. It is
+    # negative where a building that was filtered out fits better.
+    lead: float
+    first: Similarity
+    rivals: list[Similarity]
+    stranger: Similarity | None
+    is_stranger: bool  # it is one of the model's strangers, or far nearer to one than to the first
+
+
+def log_nearer(cosine: float, other: float) -> float:
+    """The log of how many times smaller the first cosine distance is than the other."""
+    return math.log((1.002 - min(other, 1)) / (1.002 - min(cosine, 1)))
+
+
+def matches_patches(space: Space, photos: Photos) -> bool:
+    """A named method stays the papers' plain nearest neighbour."""
+    return space.blend and photos.has_patches
+
+
+def _leaders(cosines: Array, least: int) -> Array:
+    """The places, among falling cosines, that are worth matching."""
+    within_reach = (cosines > cosines[0] - constants.RERANK_WITHIN).sum()
+    return np.arange(min(max(least, within_reach), constants.MOST_RERANKED, len(cosines)))
+
+
+class Index:
+    """Exact search among the photos in ``rows``."""
+
+    def __init__(self, space: Space, photos: Photos, rows: Array) -> None:
+        self._space, self._photos, self._rows = space, photos, rows[photos.y[rows] >= 0]
+        self._with_patches = matches_patches(space, photos)
+        embedded = space.embed(photos.descriptor[self._rows])
+        self._search = NearestNeighbour(
+            embedded, photos.y[self._rows], with_means=space.class_means
+        )
+        self._members = {photos.y[rows[m[0]]]: rows[m] for m in class_members(photos.y[rows])}
+        self._stranger_digests = set(photos.digest[self._members.get(STRANGER, [])])
+        self._X = X = space.prepared(photos.descriptor)
+        whitened = [squared_lengths(space.whitening(X[block])) for block in blocks(*X.shape)]
+        self._lengths = np.sqrt([squared_lengths(X), np.concatenate(whitened)]).clip(1e-12)
+
+    def retrieve(self, descriptors: Array, top: int = 1) -> list[Ranking]:
+        """For each descriptor, the best buildings and their nearest photos."""
+        found = self._search.rank(self._space.embed(descriptors), max(top, constants.MOST_RERANKED))
+        return list(map(Ranking, found.classes, found.scores.clip(-1, 1), self._rows[found.rows]))
+
+    def match(
+        self, photo: Description, retrieved: Ranking, allowed: Array | None = None
+    ) -> Evidence:
+        """Match patches with the leading buildings, and re-rank those by the result.
+
+        A building that is not ``allowed`` is no candidate, but it is still a rival.
+        """
+        buildings, cosines, rows = retrieved
+        eligible = np.ones(len(buildings), bool) if allowed is None else allowed[buildings]
+        leaders = np.flatnonzero(eligible)[_leaders(cosines[eligible], least=1)]
+        examined = sorted({*_leaders(cosines, least=2), *leaders})
+        strangers = [STRANGER] * (STRANGER in self._members)
+        similarities = self._similarities(photo, [*buildings[examined], *strangers])
+        stranger = similarities.pop() if strangers else None
+        found = dict(zip(examined, similarities, strict=True))
+        # Buildings that were not matched stay behind the others, in their order.
+        coverage = np.full(len(buildings), min(each.coverage for each in similarities))
+        coverage[examined] = [each.coverage for each in similarities]
+        totals = cosines + constants.PATCH_WEIGHT * coverage
+        order = np.argsort(-totals, kind="stable")
+        kept = order[eligible[order]]
+        first, others = kept[0], order[order != kept[0]]
+        margin = totals[first] - totals[others[0]] if len(others) else 0.0
+        scores = totals[kept] / (1 + constants.PATCH_WEIGHT * self._with_patches)
+        ranking = Ranking(buildings[kept], scores, rows[kept])
+        rivals = [found[place] for place in others if place in found]
+        is_stranger = stranger is not None and (
+            photo.digest in self._stranger_digests
+            or log_nearer(stranger.familiarity, found[first].familiarity)
+            > math.log(constants.STRANGER_RATIO)
+        )
+        lead = margin / (1.01 - cosines[first])
+        return Evidence(ranking, lead, found[first], rivals, stranger, is_stranger)
+
+    def _similarities(self, photo: Description, buildings: list[int]) -> list[Similarity]:
+        whitening, query = self._space.whitening, self._space.prepared(photo.descriptor[None])
+        # The whitening is symmetric, so whitening the query twice spares whitening the photos.
+        plain, twice = unit_rows(query), whitening.damped(unit_rows(whitening(query)))
+        found = []
+        for building in buildings:
+            rows = self._members[building]
+            X = self._X[rows]
+            products = product(plain, X.T)[0], product(twice, (X - whitening.mean).T)[0]
+            cosines = products / self._lengths[:, rows]
+            both = cosines.mean(axis=0)
+            nearest = rows[np.argsort(-both, kind="stable")[: constants.PHOTOS_MATCHED]]
+            match = match_patches(photo, self._photos, nearest) if self._with_patches else ()
+            found.append(Similarity(float(both.max()), float(cosines[0].max()), *match))
+        return found
