@@ -54,5 +54,6 @@ def _learn(classifier: SubspaceClassifier, photos: Photos, rows: Array) -> Learn
     rows = rows[(y >= 0) | ((y == UNLABELLED) & classifier.takes_unlabelled())]
     # Decided by all the photos, so that a fold tests the recipe that is saved.
     with_parts = photos.parts.size > 0 and (photos.y >= 0).sum() <= constants.PARTS_UP_TO
-    parts = photos.parts[rows] if with_parts else None
-    return classifier.learn(photos.descriptor[rows], photos.y[rows], parts)
+    chosen = slice(None) if len(rows) == len(photos) else rows  # a slice copies nothing
+    parts = photos.parts[chosen] if with_parts else None
+    return classifier.learn(photos.descriptor[chosen], photos.y[chosen], parts)
