@@ -1,4 +1,4 @@
-"""What narrowing to one building does to photos of it, and to photos of others."""
+"""What considering only one building does to photos of it, and to photos of others."""
 
 from benchmarks.building_tasks import fit
 from benchmarks.common import arguments, manifest, publish, table
@@ -19,10 +19,8 @@ def main():
     def verdicts(photo):
         own, free = truth[photo.photo], model.answer(photo)
         rival = next(each.label for each in free.candidates if each.label != own)
-        narrowings = (
-            CandidateFilter(model.gallery.buildings, only=label) for label in (own, rival)
-        )
-        names = [free.label, *(model.answer(photo, 1, each).label for each in narrowings)]
+        filters = (CandidateFilter(model.gallery.buildings, only=label) for label in (own, rival))
+        names = [free.label, *(model.answer(photo, 1, each).label for each in filters)]
         return [
             "Unknown" if name is None else "Right" if name == own else "Wrong" for name in names
         ]
@@ -30,7 +28,7 @@ def main():
     found = for_each_photo(verdicts, model.features, listed_photos(photos), Runner(cache=True))
     kinds, by_case = ["Right", "Wrong", "Unknown"], zip(*found, strict=True)
     rows = [[case, *map(each.count, kinds)] for case, each in zip(CASES, by_case, strict=True)]
-    publish("places.md", "narrowing", table(["Considered", *kinds], rows), options.write)
+    publish("places.md", "candidate_filter", table(["Considered", *kinds], rows), options.write)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Time and memory as the input grows: every method, a large model, and every command."""
 
+import csv
+import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -138,6 +140,41 @@ def commands(data):
     return table(["Command", "Time", "Peak MB"], rows)
 
 
+def edits(data):
+    """Edits of a model of every building photo in DATA, beside training it from the cache."""
+    folder = data / "buildings"
+    names = "campus/train", "campus/test", "monuments/train", "monuments/test", "route/day"
+    listed = [
+        manifest(folder / f"{name}.csv") for name in (*names, "route/other-side", "route/night")
+    ]
+    rows = [pair for each in listed for pair in zip(*each, strict=True)]
+    rows += [(photo, photo.parent.name) for photo in sorted(folder.glob("poznan/photos/*/*"))]
+    with tempfile.TemporaryDirectory() as scratch:
+        old, new, model, saved = (
+            Path(scratch, n) for n in ("old.csv", "new.csv", "model", "saved")
+        )
+        for path, some in ((old, rows[:-1]), (new, rows[-1:])):
+            with path.open("w", newline="") as file:
+                csv.writer(file).writerows([("path", "label"), *some])
+        command(*EIGENLENS, "train", old, "-o", saved, repeat=False)
+
+        def median_seconds(*words):
+            times = []
+            for _ in range(5):
+                shutil.copy(saved, model)
+                times.append(command(*EIGENLENS, *words, repeat=False).seconds)
+            return np.median(times)
+
+        times = {
+            "`train` from the cache": median_seconds("train", old, "-o", model, "--force"),
+            "`add`, one photo": median_seconds("add", model, new, "--no-cache"),
+            "`remove`, one label": median_seconds("remove", model, "baltyk"),
+            "`rename`, a merge": median_seconds("rename", model, "baltyk", "okraglak"),
+        }
+    shares = [[k, duration(v), f"{v / max(times.values()):.2f}"] for k, v in times.items()]
+    return table([f"{len(rows):,} photos", "Time", "Share of `train`"], shares)
+
+
 def photos(data):
     import pillow_heif
     from PIL import Image
@@ -170,5 +207,5 @@ def photos(data):
 
 
 if __name__ == "__main__":
-    run_parts("speed.md", [commands, models, methods, photos], __doc__)
+    run_parts("speed.md", [commands, edits, models, methods, photos], __doc__)
     print(machine("numpy", "scipy"))

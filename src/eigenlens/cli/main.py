@@ -14,9 +14,8 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
-    gc.set_threshold(
-        100_000
-    )  # collecting during imports, and at exit, takes a tenth of a short run
+    # Collecting garbage during imports, and at exit, takes a tenth of a short run.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

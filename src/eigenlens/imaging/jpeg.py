@@ -20,7 +20,7 @@ def with_end_marker(content: bytes) -> bytes | None:
     if end is None:
         return None
     scans = content[:end].rstrip(b"\xff")
-    # The decoder makes up what a short scan lacks. Only a whole one is blind to what follows it.
+    # The decoder invents what a short scan lacks, so extra bytes change only a short one's pixels.
     whole = _pixel_digest(scans + _END) == _pixel_digest(scans + _FILLER + _END)
     return scans + _END if whole else None
 

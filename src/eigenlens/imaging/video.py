@@ -93,9 +93,8 @@ class Video:
 
         origin = (self._file.start_time or 0) / av.time_base
         usual = 1 / float(self._stream.guessed_rate or 25)
-        start = end = reached = (
-            0.0  # the last is of any stream, since sound may outlast the picture
-        )
+        start = end = 0.0
+        reached = 0.0  # by any stream, since sound may outlast the picture
         damaged = False
         try:
             for packet in self._file.demux():

@@ -74,7 +74,7 @@ def balanced_sum(span: Span, first: Array, second: Array, weight: float) -> Arra
 def within_whitening(X: Array, labels: Array, shrinkage: float, most: int = 256) -> Whitening:
     """The whitening by shrunk Sw, over its ``most`` strongest directions."""
     means = _class_means(X, labels)[0]
-    # Every class has the same say in the centre. Centred on itself, a lone one would vanish.
+    # The centre is the mean of the class means. One class is not centred, which would erase it.
     mean = means.mean(axis=0) * (len(means) > 1)
     deviations = means[labels]
     deviations -= X

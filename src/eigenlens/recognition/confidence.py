@@ -20,13 +20,13 @@ class Calibration:
     intercept: float
     weights: dict[str, float]
     least_confidence: float  # under it, a photo is unknown
-    least_familiarity: float  # right answers hardly ever have less
+    least_familiarity: float  # the 0.5th percentile among right answers
 
     def confidence(self, evidence: Evidence, references: References) -> float:
         found = logistic_features(evidence, references)
         odds = self.intercept + sum(w * found.get(name, 0) for name, w in self.weights.items())
         chance = (1 + math.tanh(odds / 2)) / 2
-        # Cases that the benchmark's tasks hardly hold, so the weights cannot know them.
+        # These cases are too rare in the benchmark for the weights to have learnt them.
         unfamiliar = evidence.first.familiarity < self.least_familiarity
         if evidence.is_stranger or evidence.lead < 0 or unfamiliar:
             return min(chance, self.least_confidence / 2)
@@ -65,14 +65,14 @@ def logistic_features(evidence: Evidence, references: References) -> dict[str, f
         found["consistency lead"] = _log_ratio(
             first.consistency, max(r.consistency for r in rivals)
         )
-    else:  # with no other building to go by, the match must speak for itself
+    else:  # with no rival to compare with, use the absolute value
         found["consistency"] = _log_ratio(first.consistency, 0)
     for name, reference in (("own", references.own), ("other", references.other)):
         if reference:
             found[f"cosine over {name}"] = log_nearer(first.cosine, reference.cosine)
             found[f"coverage over {name}"] = log_nearer(first.coverage, reference.coverage)
             found[f"consistency over {name}"] = _log_ratio(first.consistency, reference.consistency)
-    # Falling short of the building's own photos says more than surpassing them does.
+    # A hinge, since coverage under the reference matters more than coverage over it.
     found["coverage short of own"] = min(found.get("coverage over own", 0), 0)
     if stranger := evidence.stranger:
         # Strangers only ever lower the chance: being unlike them proves nothing.

@@ -21,7 +21,7 @@ _UNREAD_SUFFIXES = {
     *(".3fr", ".iiq", ".sr2", ".jp2", ".jxl", ".psd", ".tga"),
 }
 _SIDECAR_SUFFIXES = {".txt", ".db", ".thm"}  # notes, and thumbnails of other files
-# Systems put a sign before one word of housekeeping. People write "#1 Court" and "@home".
+# A leading symbol alone is not enough, since people write labels such as "#1 Court" and "@home".
 _SYSTEM_FOLDER = re.compile(
     r"[#@$~]\S*(recycle|trash|snapshot|thumb|te?mp\b|cache|transcode|syno|eadir|sharebin)\S*"
     r"|__macosx|lost\+found|lost\.dir|found\.\d{3}|recycler"

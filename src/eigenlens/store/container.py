@@ -72,12 +72,12 @@ class Container:
         if not fits or entry["dtype"] not in kinds:
             raise ValueError(f"{name} has the wrong shape or type: {entry['dtype']} {found}")
         dtype, (start, stop) = kinds[entry["dtype"]], entry["data_offsets"]
-        vouched_for = bulky and "checksum" in self.header  # too much to check on every opening
-        if vouched_for and stop - start > self._most_held:
+        checksummed = bulky and "checksum" in self.header  # too much to check on every opening
+        if checksummed and stop - start > self._most_held:
             return np.asarray(np.memmap(self._file, dtype, "r", self._data_start + start, found))
         self._file.seek(self._data_start + start)
         flat = np.fromfile(self._file, dtype, math.prod(found))
-        checked = dtype.kind == "f" and not vouched_for
+        checked = dtype.kind == "f" and not checksummed
         if checked and not all(np.isfinite(flat[b]).all() for b in blocks(flat.size, 1)):
             raise ValueError(f"{name} is not finite")
         return flat.reshape(found)

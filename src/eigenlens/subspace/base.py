@@ -246,7 +246,7 @@ class RatioMethod(SubspaceMethod):
 
     def _store(self, values: Array, components: Array, mean: Array, rows: Rows) -> Self:
         if self._unit_directions:
-            # The length is that among the rescaled columns, or units would matter again.
+            # The length is measured after rescaling, or it would depend on the columns' units.
             units = 1.0 if self.units_ is None else self.units_
             components = in_units(unit_rows(components * units), self.units_)
         return super()._store(values, components, mean, rows)

@@ -60,7 +60,7 @@ def _pulls(points: Array, k: int) -> Array:
     pulls = np.empty_like(points)
     for rows in blocks(len(points), len(points)):
         scales = reach[rows, None] * reach
-        # A row with k copies has no reach, and in the limit no affinity to any other.
+        # A row with k copies has a local scale of 0, so its affinity to any other row is 0.
         exponents = np.full_like(scales, np.inf)
         np.divide(squared_distances(points[rows], points), scales, out=exponents, where=scales > 0)
         affinity = np.exp(-exponents)

@@ -67,7 +67,7 @@ def choose_settings(
                 _margin_score(known_rows[:, :k], known_y, held_rows[:, :k], held_y, metric)
                 for k in counts
             ]
-    # Where the data cannot tell settings apart, prefer the middle way and few directions.
+    # Where the data cannot tell settings apart, prefer few directions and the default shrinkage.
     good = np.argwhere(scores >= scores.max() - 1e-3)
     g, count = min(
         good, key=lambda at: (at[1], abs(shrinkages[at[0]] - constants.DEFAULT_SHRINKAGE))

@@ -33,7 +33,7 @@ BACKBONES = {
         width=768,
         heads=12,
         layers=12,
-        summary="makes fewer errors in three times the time, and downloads 346 MB",
+        summary="takes three times as long, errs less on some sets only, and downloads 346 MB",
         outliers=True,
     ),
 }

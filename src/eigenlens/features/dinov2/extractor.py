@@ -16,8 +16,8 @@ _PATCH = 14
 _PATCHES = 300  # 20 x 15 for a 4:3 photo
 _COARSE_PATCHES = 108  # 12 x 9, in a third of the time
 _WIDEST = 4
-# Left, right, top and bottom, as shares of the picture. The parts cost next to nothing, and
-# show a method how a building's descriptor moves when the view does.
+# Left, right, top and bottom, as shares of the picture. The parts need no extra pass, and serve
+# as data augmentation: they show how a descriptor changes with the view.
 _REGIONS = (
     (0, 1, 0, 1),
     (0, 0.5, 0, 1),
@@ -49,7 +49,8 @@ class DinoV2Extractor(ImageExtractor):
         return _size_in_patches(width, height, _COARSE_PATCHES)
 
     def __call__(self, pixels: Array) -> Description:
-        # One photo a run: the 8-bit scales are taken from the whole input, so a batch would leak.
+        # One photo a run: the 8-bit scales are taken from the whole input, so in a batch one photo
+        # would change another's numbers.
         grid = pixels.shape[0] // _PATCH, pixels.shape[1] // _PATCH
         given = {"pixels": pixels[None], "masks": _masks(*grid)}
         *halves, found, shares = network(self.backbone, self.weights).run(None, given)

@@ -16,7 +16,7 @@ from eigenlens.numerics.neighbours import Neighbours, within_classes
 from eigenlens.subspace.isft.log_euclidean import LogGaussians
 
 CODE_RIDGE = 0.01
-# With much less, a circle's tightness outweighs its place, and tight ones neighbour everything.
+# With much less, a circle's covariance outweighs its mean, and the tightest circles become hubs.
 COVARIANCE_RIDGE = 0.1
 # Far above the rounding of a Log-Euclidean distance, and far below any real difference.
 _TIE_BREAK = 1e-7
