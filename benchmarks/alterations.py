@@ -1,10 +1,11 @@
 """Synthetic changes to a photo, one kind at a time."""
 
 import io
+from itertools import pairwise
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 _FRAME = 960, 720
 
@@ -63,6 +64,17 @@ def pasted(pixels, ground, blur, random):
     small = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
     frame[top : top + height, left : left + width] = small
     return frame, np.divide((left, top, left + width, top + height), _FRAME * 2)
+
+
+def side_by_side(pictures, random):
+    """Each is cropped to an uneven width, and keeps its shape. Returns their places too."""
+    widths = (420 * random.uniform(0.6, 1.4, len(pictures))).astype(int)
+    cut = [
+        ImageOps.fit(Image.fromarray(pixels), (width, 360))
+        for pixels, width in zip(pictures, widths, strict=True)
+    ]
+    edges = np.append(0, widths.cumsum()) / widths.sum()
+    return np.hstack(cut), [(left, 0, right, 1) for left, right in pairwise(edges)]
 
 
 def between_bars(pixels, grey, axis):

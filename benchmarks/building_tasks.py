@@ -61,8 +61,8 @@ def fit(taught, unlabelled=(), features="dinov2", method="auto"):
     return train(extractor, Gallery.empty().with_photos(described), classifier)
 
 
-def ask(model, photos):
-    return list(model.identify(listed_photos(photos), 1, _CACHED))
+def ask(model, photos, every_building=False):
+    return list(model.identify(listed_photos(photos), 1, _CACHED, every_building=every_building))
 
 
 def wrong(answers, labels):

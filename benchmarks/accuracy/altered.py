@@ -15,16 +15,9 @@ from benchmarks.building_tasks import (
     wrong,
 )
 from benchmarks.common import table
+from eigenlens.imaging.box import Box
 
 _BLUR = 12  # the Gaussian's deviation, in pixels of the frame
-
-
-def intersection_over_union(one, other):
-    def area(start, stop):
-        return np.maximum(np.subtract(stop, start), 0).prod()
-
-    shared = area(np.maximum(one[:2], other[:2]), np.minimum(one[2:], other[2:]))
-    return shared / (area(one[:2], one[2:]) + area(other[:2], other[2:]) - shared)
 
 
 def framing(data):
@@ -36,7 +29,7 @@ def framing(data):
         made = [pasted(each, pixels_of(random.choice(grounds)), blur, random) for each in pictures]
         answers = ask(model, [frame for frame, _ in made])
         fits = [
-            intersection_over_union(answer.box, place)
+            answer.box.overlap(Box(*place))
             for answer, (_, place) in zip(answers, made, strict=True)
             if answer.box
         ]
@@ -58,6 +51,26 @@ def framing(data):
     )
 
 
+def turned_rightly(model, photos, labels, degrees):
+    """The shares named rightly, those with the right rotation too, and those misnamed."""
+    answers = ask(model, [np.rot90(pixels_of(photo), degrees // 90).copy() for photo in photos])
+    right = np.array([answer.label == label for answer, label in zip(answers, labels, strict=True)])
+    told = right & [answer.rotation == degrees for answer in answers]
+    return right.mean(), told.mean(), named(answers) - right.mean()
+
+
+def turned(data):
+    every, rows = tasks(data), []
+    for task in ("campus", "campus, five-shot", "poznan, five-shot", "monuments"):
+        taught, (photos, labels), _ = every[task][0]
+        step, model = 1 + len(photos) // 160, fit(taught)
+        found = [
+            turned_rightly(model, photos[::step], labels[::step], d) for d in (0, 90, 180, 270)
+        ]
+        rows.append([task, *(" / ".join(map(percent, shares)) for shares in found)])
+    return table(["Model", "Upright", "Needing 90°", "180°", "270°"], rows)
+
+
 def robustness(data):
     [(taught, (photos, labels), _)] = tasks(data)["campus"]
     models = [fit(taught, (), "gist", "lda"), fit(taught, (), "gist"), fit(taught)]
@@ -73,4 +86,4 @@ def robustness(data):
     )
 
 
-PARTS = [framing, robustness]
+PARTS = [framing, turned, robustness]

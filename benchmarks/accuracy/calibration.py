@@ -19,13 +19,13 @@ from benchmarks.accuracy.open_set import draw_task, photo_sets
 from benchmarks.common import arguments, publish, table, wanted
 from eigenlens import BlendedLDA
 from eigenlens.constants import CALIBRATION_FILE, SURE
-from eigenlens.features.describe import Runner, for_each_photo
-from eigenlens.features.extractor import Description
+from eigenlens.features.describe import Runner, describe
 from eigenlens.features.registry import build_extractor
-from eigenlens.recognition.confidence import Calibration, logistic_features
+from eigenlens.recognition.confidence import Calibration, GeometryRoute, logistic_features
 from eigenlens.recognition.references import References
 from eigenlens.recognition.retrieval import Evidence
 from eigenlens.recognition.training import train
+from eigenlens.recognition.verification import alignment_lead
 from eigenlens.sources.entry import Entry
 from eigenlens.store.gallery import Gallery
 from eigenlens.store.photos import no_patches
@@ -35,17 +35,25 @@ SHARES = {"own": 2 / 3, "neighbour": 1 / 3, "far": 1 / 10}
 # A weak descriptor would refuse most of its own photos, so it names them as guesses.
 LEAST_CONFIDENCE = {"dinov2": 0.5, "plain": 0.25}
 DESCRIPTORS = {"dinov2": ["dinov2"], "plain": ["gist", "pixels"]}
-# The lead depends on the method, and without patches the method may be any.
-NEEDS_PATCHES = "lead", "coverage", "consistency"
-# Odds are drawn towards even, since other sets are judged too surely by fitted ones; and more so
-# for the coarse look, which is only ever reported when it came out high.
-CAUTION, COARSE_CAUTION = 0.9, 0.7
+# Each calibration's features: those whose removal raised the held-out Brier score. The lead depends
+# on the method, and without patches the method may be any.
+_ALWAYS = "photos", "lead over strangers"
+_PLAIN = *_ALWAYS, "familiarity", "familiarity lead", "cosine over own", "cosine over other"
+_PATCHES = *_ALWAYS, "lead", "coverage short of own", "consistency over own", "coverage over other"
+_ONE_BUILDING = "lead over strangers", "familiarity", "cosine over own", "coverage short of own"
+FEATURES = {
+    "dinov2 with patches": (*_PATCHES, "low familiarity"),
+    "dinov2 with patches, one building": _ONE_BUILDING,
+}
+# Geometry is a second chance to be wrong. It needs a lead so large that it names only this share of
+# the neighbours that appearance refuses, on average over the sources.
+GEOMETRY_COST = 0.01
+# Geometry and crops only ever add names, so appearance gives up this much of its log-odds. That is
+# what kept refusals of buildings as they are without them, to a point, on tasks with other seeds.
+SECOND_CHANCES_COST = 0.1
+# Odds are drawn towards even, since other sets are judged too surely by fitted ones.
+CAUTION = 0.9
 DRAWS, RIDGE = 4, 3e-5
-
-
-class Looks(NamedTuple):
-    full: Description
-    coarse: Description
 
 
 class Trial(NamedTuple):
@@ -57,7 +65,8 @@ class Trial(NamedTuple):
     weight: float
     right: bool
     evidence: Evidence
-    levels: References
+    references: References
+    alignment_lead: float
 
 
 def run_task(job):
@@ -65,8 +74,8 @@ def run_task(job):
     photo_set, described = SETS[name], DESCRIBED[features, name]
     random = np.random.default_rng([draw, n_classes, shots, 1])
     task = draw_task(photo_set, n_classes, shots, with_strangers, random)
-    entries = [(Entry("", str(photo_set.labels[row])), described[row].full) for row in task.taught]
-    entries += [(Entry("", stranger=True), described[row].full) for row in task.strangers]
+    entries = [(Entry("", str(photo_set.labels[row])), described[row]) for row in task.taught]
+    entries += [(Entry("", stranger=True), described[row]) for row in task.strangers]
     gallery = Gallery.empty().with_photos(entries)
     model = train(build_extractor(features), gallery, BlendedLDA())
     bare = replace(gallery, photos=replace(gallery.photos, **no_patches(len(gallery.photos))))
@@ -77,27 +86,23 @@ def run_task(job):
         "far": [(far[row], None) for row in random.choice(len(far), 6)],
     }
     trials = defaultdict(list)
-    looks = [(model, False), (model, True), (replace(model, gallery=bare), False)]
-    for each, coarse in looks[: 3 if gallery.photos.has_patches else 1]:
+    for each in [model, replace(model, gallery=bare)][: 1 + gallery.photos.has_patches]:
         for kind, questions in asked.items():
             for photo, label in questions:
-                [ranking] = each.index.retrieve(photo[coarse].descriptor[None])
-                evidence = each.index.match(photo[coarse], ranking)
-                right = gallery.labels[evidence.ranking.classes[0]] == label
-                weight = SHARES[kind] / len(questions)
-                trial = Trial(name, with_strangers, kind, weight, right, evidence, model.references)
-                trials[each.calibration_name(coarse)].append(trial)
+                [ranking] = each.matcher.index.retrieve(photo.descriptor[None])
+                evidence = each.matcher.index.match(photo, ranking)
+                building, lead = evidence.ranking.classes[0], -np.inf
+                if each.matches_patches:
+                    lead = alignment_lead(photo, gallery.photos, evidence.matched)
+                facts = kind, SHARES[kind] / len(questions), gallery.labels[building] == label
+                found = evidence, each.matcher.references_for(building), lead
+                trials[each.calibration_name].append(Trial(name, with_strangers, *facts, *found))
     return trials
 
 
-def describe_twice(features, photos):
-    extractor = build_extractor(features)
-    look = extractor.training_view
-
-    def twice(photo):
-        return Looks(photo.describe(look), photo.describe(look._replace(coarse=True)))
-
-    return list(for_each_photo(twice, extractor, list(map(Entry, photos)), Runner(cache=True)))
+def descriptions(features, photos):
+    extractor, entries = build_extractor(features), list(map(Entry, photos))
+    return list(describe(extractor, entries, Runner(cache=True), extractor.training_view))
 
 
 def gather(family):
@@ -118,38 +123,60 @@ def gather(family):
     return trials
 
 
-def fit(trials, name):
-    """Logistic regression with no negative weight, in which every set has the same say."""
-    found = [logistic_features(trial.evidence, trial.levels) for trial in trials]
-    names = sorted({sign for each in found for sign in each})
-    if "patches" not in name:
-        names = [
-            sign for sign in names if not sign.startswith(NEEDS_PATCHES) or "strangers" in sign
-        ]
-    X = np.array([[1, *(each.get(sign, 0) for sign in names)] for each in found])
-    y, weights = (np.array([getattr(t, key) for t in trials]) for key in ("right", "weight"))
-    sets = np.unique([trial.set_name for trial in trials], return_inverse=True)[1]
-    weights /= np.bincount(sets, weights)[sets] * (sets.max() + 1)
+def source_weights(trials):
+    """Each trial's weight, such that every source has the same say."""
+    sources = np.unique([SETS[trial.set_name].source for trial in trials], return_inverse=True)[1]
+    weights = np.array([trial.weight for trial in trials])
+    return weights / (np.bincount(sources, weights)[sources] * (sources.max() + 1))
+
+
+def regression(trials, columns):
+    """The intercept and weights of a logistic regression with no negative weight."""
+    X = np.column_stack([np.ones(len(trials)), *columns])
+    y, weights = np.array([trial.right for trial in trials]), source_weights(trials)
 
     def cost(w):
         odds = X @ w
         loss = weights @ (np.logaddexp(0, odds) - y * odds) + RIDGE * w @ w
         return loss, X.T @ (weights * (expit(odds) - y)) + 2 * RIDGE * w
 
-    bounds = [(None, None)] + [(0, None)] * len(names)
-    fitted = minimize(cost, np.zeros(X.shape[1]), jac=True, bounds=bounds).x
-    intercept, *w = (fitted * (COARSE_CAUTION if "coarse" in name else CAUTION)).round(2).tolist()
+    bounds = [(None, None)] + [(0, None)] * len(columns)
+    return minimize(cost, np.zeros(X.shape[1]), jac=True, bounds=bounds).x
+
+
+def fit(trials, name):
+    found = [logistic_features(trial.evidence, trial.references) for trial in trials]
+    names = FEATURES.get(name, _PLAIN)
+    fitted = regression(trials, [[each.get(name, 0) for each in found] for name in names])
+    intercept, *w = (fitted * CAUTION).round(2).tolist()
     floor = np.quantile([t.evidence.first.familiarity for t in trials if t.right], 0.005)
-    return Calibration(
+    calibration = Calibration(
         intercept,
-        {sign: weight for sign, weight in zip(names, w, strict=True) if weight},
+        {name: weight for name, weight in zip(names, w, strict=True) if weight},
         LEAST_CONFIDENCE[name.split()[0].strip(",")],
         round(float(floor), 2),
     )
+    if trials[0].alignment_lead == -np.inf:
+        return calibration
+    intercept = round(intercept - SECOND_CHANCES_COST, 2)
+    return replace(calibration, intercept=intercept, geometry=geometry_route(trials, calibration))
+
+
+def geometry_route(trials, appearance):
+    leads = np.array([trial.alignment_lead for trial in trials])
+    shares = source_weights(trials) * [trial.kind == "neighbour" for trial in trials]
+    shares /= shares.sum()
+    shares *= [appearance.confidence(t.evidence, t.references) < 0.5 for t in trials]
+    order = np.argsort(-leads)
+    least_lead = leads[order[np.searchsorted(shares[order].cumsum(), GEOMETRY_COST)]]
+    weight = CAUTION * regression(trials, [leads])[1]
+    return GeometryRoute(round(float(least_lead), 2), round(float(weight), 2))
 
 
 def figures(trials, calibration):
-    chance = np.array([calibration.confidence(t.evidence, t.levels) for t in trials])
+    chance = np.array(
+        [calibration.confidence(t.evidence, t.references, t.alignment_lead) for t in trials]
+    )
     kind, right, weight = (
         np.array([getattr(t, key) for t in trials]) for key in ("kind", "right", "weight")
     )
@@ -187,7 +214,7 @@ if __name__ == "__main__":
     for family in [each for each in DESCRIPTORS if wanted(each, options.only)]:
         for features in DESCRIPTORS[family]:
             for name, photos in everything.items():
-                DESCRIBED[features, name] = describe_twice(features, photos)
+                DESCRIBED[features, name] = descriptions(features, photos)
         for name, trials in sorted(
             gather(family).items(), key=lambda i: ("one" in i[0], -len(i[0]))
         ):

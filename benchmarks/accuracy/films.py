@@ -52,28 +52,30 @@ def tally(labels, truth):
     return np.array([right, len(truth), len(runs), len(runs) - len(found), stretch[-1] + 1])
 
 
+def film_figures(films):
+    """Each way's tally; and each named segment's confidence, with whether it is right."""
+    totals, chances = {"`video`": 0, "`identify` on each frame": 0}, []
+    for model, answers, truth in films:
+        times = SAMPLE_SECONDS * np.arange(len(truth) + 1)
+        seen = [
+            FramePrediction(t, a.candidates[0].label, a.confidence)
+            for t, a in zip(times, answers, strict=False)
+        ]
+        pooled, least = [], model.model.calibration.least_confidence
+        for each in segments([*seen, FramePrediction(times[-1])], least):
+            length = round((each.end - each.start) / SAMPLE_SECONDS)
+            if each.label is not None:
+                chances.append((each.confidence, truth[len(pooled) + length // 2] == each.label))
+            pooled += [each.label] * length
+        for way, labels in zip(totals, (pooled, [a.label for a in answers]), strict=True):
+            totals[way] += tally(labels, truth)
+    return totals, chances
+
+
 def films(data):
     rows = []
     for title, next_door in (("Another city", False), ("Also the building next door", True)):
-        totals, chances = {"`video`": 0, "`identify` on each frame": 0}, []
-        for model, answers, truth in trials(data, next_door):
-            times = SAMPLE_SECONDS * np.arange(len(truth) + 1)
-            seen = [
-                FramePrediction(t, a.candidates[0].label, a.confidence)
-                for t, a in zip(times, answers, strict=False)
-            ]
-            pooled = []
-            for each in segments(
-                [*seen, FramePrediction(times[-1])], model.model.calibration().least_confidence
-            ):
-                length = round((each.end - each.start) / SAMPLE_SECONDS)
-                if each.label is not None:
-                    chances.append(
-                        (each.confidence, truth[len(pooled) + length // 2] == each.label)
-                    )
-                pooled += [each.label] * length
-            for way, labels in zip(totals, (pooled, [a.label for a in answers]), strict=True):
-                totals[way] += tally(labels, truth)
+        totals, chances = film_figures(trials(data, next_door))
         sure = "{:.0f} / {:.0f}".format(*100 * np.mean(chances, axis=0))
         for (way, (right, n, *counts)), note in zip(totals.items(), (sure, ""), strict=True):
             rows.append([title, way, f"{100 * right / n:.1f}", *counts, note])

@@ -3,8 +3,18 @@
 import numpy as np
 
 from benchmarks.alterations import bad_weather, burst
-from benchmarks.building_tasks import ask, fit, named, only, percent, pixels_of, strangers, tasks
-from benchmarks.common import Headlined, table
+from benchmarks.building_tasks import (
+    ask,
+    fit,
+    named,
+    named_rightly,
+    only,
+    percent,
+    pixels_of,
+    strangers,
+    tasks,
+)
+from benchmarks.common import Headlined, manifest, table
 
 _FAR, _NEAR = "another city", "five buildings next door, 5 draws"
 _CAMPUS = {"campus": "Full campus model", "campus, five-shot": "Five photos a building"}
@@ -77,4 +87,38 @@ def unknown(data):
     )
 
 
-PARTS = [unknown]
+def route(data):
+    """Taught by day. No constant was fitted on this set."""
+    folder, rows = data / "buildings/route", []
+    day = manifest(folder / "places-day.csv")
+    for walk in ("night", "other-side"):
+        photos, labels = asked = manifest(folder / f"places-{walk}.csv")
+        places, model = sorted(set(labels)), fit(day)
+        shares = named_rightly(ask(model, photos), labels), 1 - named(ask(model, strangers(data)))
+        rows.append([walk, "All ten; another city", *map(percent, shares)])
+        for count in (1, 3, 7):
+            draws = []
+            for seed in range(10):
+                known, others = np.split(np.random.default_rng(seed).permutation(places), [count])
+                model, (own, truth) = fit(only(day, known)), only(asked, known)
+                refused = 1 - named(ask(model, only(asked, others)[0]))
+                draws.append([named_rightly(ask(model, own), truth), refused])
+            rows.append([walk, f"{count}; the other places", *map(percent, np.mean(draws, axis=0))])
+    header = ["Walk", "Places taught; strangers", "Named rightly, %", "Strangers refused, %"]
+    return table(header, rows)
+
+
+def added(data):
+    every, rows = tasks(data), []
+    photos, labels = every["campus"][0].taught
+    for name in sorted(set(every["poznan, five-shot"][0].taught[1])):
+        draws = []
+        for taught, test, _ in every["poznan, five-shot"]:
+            (new, names), (own, truth) = only(taught, {name}), only(test, {name})
+            models = fit((photos + new, labels + names)), fit((new, names))
+            draws.append([named_rightly(ask(model, own), truth) for model in models])
+        rows.append([name, *map(percent, np.mean(draws, axis=0))])
+    return table(["Named rightly, %", "Added to the campus model", "In a model of its own"], rows)
+
+
+PARTS = [unknown, route, added]

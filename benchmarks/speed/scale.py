@@ -4,10 +4,14 @@ import csv
 import shutil
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.accuracy.detection import on_strangers, rows_of_buildings
+from benchmarks.alterations import twelve_megapixels
+from benchmarks.building_tasks import fit, strangers, tasks
 from benchmarks.common import machine, manifest, run_parts, table
 from benchmarks.speed.measuring import (
     EIGENLENS,
@@ -19,6 +23,8 @@ from benchmarks.speed.measuring import (
     timed,
 )
 from benchmarks.speed.workloads import synthetic
+from eigenlens.features.describe import for_each_photo
+from eigenlens.sources.collection import listed_photos
 from eigenlens.subspace.catalogue import METHODS
 from eigenlens.subspace.spec import MethodSpec
 
@@ -81,9 +87,9 @@ def search(path, photo):
     from eigenlens.recognition.persistence import load_model
 
     opening, model = once(load_model, path)
-    opening += once(lambda: model.index)[0]
+    opening += once(lambda: model.matcher)[0]
     describing, description = timed(lambda: Subject(model.features, photo).describe(), 1)
-    searching, _ = timed(lambda: model.match(description), 1)
+    searching, _ = timed(lambda: model.matcher.match(description), 1)
     return [*map(duration, (opening, searching, describing)), f"{peak_megabytes():.0f}"]
 
 
@@ -175,6 +181,32 @@ def edits(data):
     return table([f"{len(rows):,} photos", "Time", "Share of `train`"], shares)
 
 
+def detection(data):
+    """``detect`` beside one full pass and its match, for the same photos on all cores."""
+    [(taught, (own, labels), _)], far = tasks(data)["campus"], strangers(data)
+    model, rows = fit(taught), []
+
+    def full_pass(photo):
+        return model.matcher.match(photo.describe(model.view))
+
+    with tempfile.TemporaryDirectory() as scratch:
+        for title, pictures in {
+            "Campus photos": own[::4],
+            "Two or three side by side": [each for each, _ in rows_of_buildings(own, labels)],
+            "Pasted on a stranger": [each for each, _ in on_strangers(own[::4], labels[::4], far)],
+            "Strangers": far[::3],
+            "12 MP photos": twelve_megapixels(own[::8], Path(scratch)),
+        }.items():
+            entries = listed_photos(pictures)
+            works = (
+                partial(model.identify, entries, every_building=True),
+                partial(for_each_photo, full_pass, model.features, entries),
+            )
+            every, one = (timed(lambda w=work: list(w()), 3)[0] / len(entries) for work in works)
+            rows.append([title, duration(every), duration(one), f"{every / one:.1f}x"])
+    return table(["Time a photo", "`detect`", "One full pass", "Ratio"], rows)
+
+
 def photos(data):
     import pillow_heif
     from PIL import Image
@@ -207,5 +239,5 @@ def photos(data):
 
 
 if __name__ == "__main__":
-    run_parts("speed.md", [commands, edits, models, methods, photos], __doc__)
+    run_parts("speed.md", [commands, edits, detection, models, methods, photos], __doc__)
     print(machine("numpy", "scipy"))

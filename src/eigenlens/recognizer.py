@@ -22,6 +22,7 @@ from eigenlens.recognition.candidate_filter import CandidateFilter
 from eigenlens.recognition.classifier import Preprocessed, SubspaceClassifier, classifier_for
 from eigenlens.recognition.diagnostics import Review
 from eigenlens.recognition.model import Model, check_threshold
+from eigenlens.recognition.orientation import warn_of_turned_photos
 from eigenlens.recognition.persistence import load_for_editing, load_model, save_model
 from eigenlens.recognition.training import cross_validated, saved_classifier, train
 from eigenlens.sources.collection import labelled_photos, listed_photos, unlabelled_photos
@@ -115,6 +116,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         told = read_details(details)  # a bad row shows before any photo is described
         described = describe_readable(features, entries, runner, features.training_view)
         gallery = Gallery.empty().with_photos(described).with_details(told)
+        warn_of_turned_photos(gallery.photos, np.arange(len(gallery.photos)))
         return self._train(features, gallery, with_accuracy=True)
 
     def add(
@@ -140,6 +142,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         if entries:
             described = describe_readable(old.features, entries, runner, old.view)
             gallery = gallery.with_photos(described, relabel)
+            warn_of_turned_photos(gallery.photos, gallery.photos.rows_not_in(old.gallery.photos))
         gallery = gallery.with_details(told)
         if gallery.photos is not old.gallery.photos:
             return self._train(old.features, gallery)
@@ -184,6 +187,25 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         candidates = CandidateFilter(self.model.gallery.buildings, within, at, only)
         entries = listed_photos(self.model.features.photos_in(photos))
         return list(self.model.identify(entries, top, runner, candidates))
+
+    def detect(
+        self,
+        photos: Any,
+        top: int = 3,
+        *,
+        within: float | None = None,
+        at: Any = None,
+        only: Any = None,
+        runner: Runner | None = None,
+    ) -> list[Identification]:
+        """As ``identify``, and each answer's ``buildings`` lists every known one in the photo.
+
+        Each has a ``label``, a ``confidence`` and a ``box``. The rest of the answer is that of the
+        first, which is the surest. It needs DINOv2 and the default method.
+        """
+        candidates = CandidateFilter(self.model.gallery.buildings, within, at, only)
+        entries = listed_photos(self.model.features.photos_in(photos))
+        return list(self.model.identify(entries, top, runner, candidates, every_building=True))
 
     def identify_video(self, video: Any) -> Iterator[Segment]:
         """Which building is in view, and when. Segments are yielded as they close.

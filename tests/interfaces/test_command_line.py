@@ -31,6 +31,7 @@ def test_train_then_identify_without_the_photos(photos, street, tmp_path):
         "confidence",
         "familiarity",
         "box",
+        "rotation",
         "candidates",
     ]
     assert list(json.loads(lines[0])["candidates"][0]) == ["label", "score", "nearest_photo"]

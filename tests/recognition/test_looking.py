@@ -9,7 +9,7 @@ import pytest
 from photo_sets import KNOWN, answers
 from PIL import Image
 
-from eigenlens import Recognizer
+from eigenlens import Recognizer, constants
 from eigenlens.features.describe import Runner, Subject
 from eigenlens.features.extractor import View
 from eigenlens.imaging.box import WHOLE, Box
@@ -51,10 +51,10 @@ def test_a_photo_that_falls_short_of_the_models_own_is_never_settled_at_a_glance
         dino.model, references=replace(levels, own=replace(levels.own, cosine=0.99))
     )
     assert (
-        model.model.match(
+        model.model.matcher.match(
             Subject(model.model.features, photo).describe(View(coarse=True)), coarse=True
         ).confidence
-        > 0.72
+        > constants.COARSE_SETTLES_AT
     )
     assert [look.coarse for look in looks_at(model, photo)[1]] == [True, False]
 

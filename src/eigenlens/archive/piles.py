@@ -85,12 +85,12 @@ def _fitted_without_labels(steps: Any, photos: Sequence[Description]) -> Any:
 
 def _pooled_labels(model: Model, photos: Sequence[Description], piles: Array) -> list[Label | None]:
     """A doubtful photo goes with its pile, whose photos together say more than one does."""
-    matches = ((m.building, m.confidence, *m.decision) for m in map(model.match, photos))
+    matches = ((m.building, m.confidence, *m.decision) for m in map(model.matcher.match, photos))
     guesses, chances, named, final = np.array([*matches] or np.empty((0, 4))).T
     guesses, named, final = guesses.astype(int), named > 0, final > 0
     for rows in _members(piles):
         support = np.bincount(guesses[rows], chances[rows]) / len(rows)
-        if support.max() >= model.calibration().least_confidence:
+        if support.max() >= model.calibration.least_confidence:
             named[rows] |= (guesses[rows] == support.argmax()) & ~final[rows]
         else:
             named[rows] &= chances[rows] >= constants.SURE

@@ -59,7 +59,8 @@ def add(
         say(f"The previous model is {backup_path(model)}.")
     if after.photos is not before.photos:
         show_model(recognizer.model)
-        show_advice(recognizer.model)
+        grown = set(after.photos.y[after.photos.rows_not_in(before.photos)])
+        show_advice(recognizer.model, sorted(building for building in grown if building >= 0))
 
 
 def _changes(before: "Gallery", after: "Gallery") -> str:

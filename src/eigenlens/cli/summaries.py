@@ -1,5 +1,6 @@
 """What several commands say about a model."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from eigenlens import constants
@@ -64,13 +65,15 @@ def show_model(model: "Model") -> None:
     say("That holds for photos like these; to test another day or camera, use evaluate.")
 
 
-def show_advice(model: "Model") -> None:
-    from eigenlens.recognition.diagnostics import open_set_grade
+def show_advice(model: "Model", grown: Sequence[int] = ()) -> None:
+    """``grown`` are the buildings that have just gained photos."""
+    from eigenlens.recognition.diagnostics import needing_photos, open_set_grade
 
     review, enough = model.review, constants.ENOUGH_PHOTOS
     open_set = open_set_grade(
         model.features, model.gallery, model.references, model.matches_patches
     )
+    needing = needing_photos(model.gallery.photos, model.references, grown) if grown else []
     say()
     say(f"Telling strangers from its own: {open_set.grade}.")
     for line in open_set.remedies:
@@ -79,6 +82,9 @@ def show_advice(model: "Model") -> None:
         f"Too few photos (aim for {enough}; near-copies and bursts count as one):": [
             f"{label}: {count}"
             for label, count in sorted(review.few_photos, key=lambda few: few[1])
+        ],
+        "Needs more photos (it has fewer than the rest, and they have little in common):": [
+            str(model.gallery.labels[building]) for building in needing
         ],
         "Most confused (add photos that show how they differ):": [
             f"{first} and {second}: {counted(count, 'photo')}"

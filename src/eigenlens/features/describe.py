@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Protocol, TypeVar, cast
 
+import numpy as np
 from PIL import Image
 
 from eigenlens.cores import cores
@@ -78,7 +78,8 @@ class Subject:
     photo: Any
     runner: Runner = Runner()
     cache: DescriptionCache | None = None
-    _crops: dict[Box | None, tuple[Array, int, Box]] = field(default_factory=dict)
+    _taken: Snapshot | None = None
+    _crops: dict[tuple[Box | None, bool], tuple[Array, int, Box]] = field(default_factory=dict)
 
     def describe(self, view: View = View()) -> Description:
         if self.cache and (found := self.cache.get(self._snapshot.digest, view)):
@@ -89,30 +90,40 @@ class Subject:
             self.cache.put(description, view)  # under the digest of the bytes that were decoded
         return description
 
-    @cached_property
+    @property
     def _snapshot(self) -> Snapshot:
-        return Snapshot(self.photo)
+        # Not a cached_property, which in Python 3.11 lets only one thread compute at a time.
+        self._taken = self._taken or Snapshot(self.photo)
+        return self._taken
 
     def _here(self, view: View) -> Description:
-        pixels, slot, box = self._crop(view.box)
+        extractor = self.extractor
+        pixels, slot, box = self._crop(view.box, view.windows)
         blank = is_blank(pixels)
         if view.coarse:
-            pixels = resized(pixels, self.extractor.coarse_size(*pixels.shape[1::-1]))
-        found = self.extractor(pixels)
+            pixels = resized(pixels, extractor.coarse_size(*pixels.shape[1::-1]))
+        pixels = np.ascontiguousarray(np.rot90(pixels, -view.rotation // 90))
         return replace(
-            found, digest=self._snapshot.digest, capture_slot=slot, frame=box, blank=blank
+            extractor.describe_windows(pixels) if view.windows else extractor(pixels),
+            digest=self._snapshot.digest,
+            capture_slot=slot,
+            frame=box,
+            rotation=view.rotation,
+            blank=blank,
         )
 
-    def _crop(self, box: Box | None) -> tuple[Array, int, Box]:
-        """Pixels, the capture slot, and the box that they show. Each box is decoded once."""
-        if box not in self._crops:
+    def _crop(self, box: Box | None, windows: bool = False) -> tuple[Array, int, Box]:
+        """Pixels, the capture slot, and the box that they show. Each is decoded once."""
+        if (box, windows) not in self._crops:
+            fit = self.extractor.windows_size if windows else self.extractor.fit_size
             if box is None:
-                self._crops[box] = self._crop(inside_letterboxing(self._crop(WHOLE)[0]))
+                found = self._crop(inside_letterboxing(self._crop(WHOLE)[0]), windows)
             elif box == WHOLE:
-                self._crops[box] = *self._snapshot.read(self.extractor.fit_size), box
+                found = *self._snapshot.read(fit), box
             else:
-                self._crops[box] = *self._snapshot.read_box(box, self.extractor.fit_size), box
-        return self._crops[box]
+                found = *self._snapshot.read_box(box, fit), box
+            self._crops[box, windows] = found
+        return self._crops[box, windows]
 
     def _remotely(self, executor: Executor, view: View) -> Description:
         photo = self.photo

@@ -19,10 +19,12 @@ PATCH_SCALE = 127  # the length of a stored patch
 
 
 class View(NamedTuple):
-    """Which crop of a photo is described, and at what resolution."""
+    """Which crop of a photo is described, at what resolution, and which way up."""
 
     box: Box | None = WHOLE  # None is the picture inside any letterboxing
     coarse: bool = False
+    rotation: int = 0  # degrees clockwise, by which the crop is turned first
+    windows: bool = False  # at a high resolution, with sliding windows as its parts
 
 
 def _nothing(dtype: Any, dimensions: int) -> Any:
@@ -31,7 +33,7 @@ def _nothing(dtype: Any, dimensions: int) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """All that is taken from one photo. All but the last two are columns of the store."""
+    """All that is taken from one photo. All but the last three are columns of the store."""
 
     descriptor: Array  # float32 (length,)
     parts: Array = _nothing(np.float16, 2)  # (parts, length)
@@ -41,6 +43,7 @@ class Description:
     digest: str = ""
     capture_slot: int = NO_CAPTURE_SLOT
     frame: Sequence[float] = WHOLE  # the box that was described
+    rotation: int = 0  # by which that box was turned
     blank: bool = False  # it shows nothing, so nothing may be learnt from it
 
 
@@ -84,6 +87,14 @@ class ImageExtractor(Extractor, ABC):
     def coarse_size(self, width: int, height: int) -> tuple[int, int]:
         """The size for the coarse pass."""
         return self.fit_size(width, height)
+
+    def windows_size(self, width: int, height: int) -> tuple[int, int]:
+        """The size for ``describe_windows``."""
+        raise NotImplementedError
+
+    def describe_windows(self, pixels: Array) -> Description:
+        """Its parts are the ``sliding_windows`` of its grid. Only for extractors with patches."""
+        raise NotImplementedError
 
     def row_shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each array in its descriptions."""

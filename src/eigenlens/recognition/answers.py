@@ -17,6 +17,15 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Detection:
+    """One of the buildings in a photo."""
+
+    label: Label
+    confidence: float
+    box: Box
+
+
+@dataclass(frozen=True)
 class Identification:
     """The answer for one photo.
 
@@ -25,6 +34,8 @@ class Identification:
     photo may show something else altogether. ``familiarity`` is what a threshold acts on.
     ``box`` says roughly where a named building is, if the descriptor can tell, and ``details``
     are its label's, if it has any. With no building in range there are no ``candidates``.
+    ``rotation`` is the degrees by which the photo was turned clockwise to name it; boxes are in the
+    photo as it was given. Only ``detect`` gives ``buildings``, the surest first.
     """
 
     photo: str = ""
@@ -35,19 +46,28 @@ class Identification:
     error: str | None = None
     box: Box | None = None
     details: Details | None = field(default=None, hash=False)
+    rotation: int = 0
+    buildings: tuple[Detection, ...] | None = None
 
     def as_dict(self) -> dict[str, Any]:
         """The object that ``identify --json`` prints."""
         if self.error is not None:
             return {"photo": self.photo, "error": self.error}
-        return {
+        found: dict[str, Any] = {
             "photo": self.photo,
             "label": self.label,
             "confidence": round(self.confidence, 4),
             "familiarity": round(self.familiarity, 4),
             "box": list(self.box) if self.box else None,
+            "rotation": self.rotation,
             "candidates": [
                 {"label": c.label, "score": round(c.score, 4), "nearest_photo": c.nearest_photo}
                 for c in self.candidates
             ],
-        } | ({"details": self.details} if self.details else {})
+        }
+        if self.buildings is not None:
+            found["buildings"] = [
+                {"label": b.label, "confidence": round(b.confidence, 4), "box": list(b.box)}
+                for b in self.buildings
+            ]
+        return found | ({"details": self.details} if self.details else {})

@@ -13,6 +13,20 @@ class Decision(NamedTuple):
     final: bool = False
 
 
+class Match(NamedTuple):
+    """What one view of a photo came to."""
+
+    description: Description
+    evidence: Evidence
+    confidence: float
+    decision: Decision
+
+    @property
+    def building(self) -> int:
+        """The first candidate's row among the gallery's buildings."""
+        return self.evidence.ranking.classes[0]
+
+
 def decide(
     photo: Description,
     evidence: Evidence,

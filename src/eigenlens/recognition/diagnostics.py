@@ -1,7 +1,7 @@
 """What a model knows of its own accuracy, and what its owner could fix."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from eigenlens.features.extractor import Extractor
 from eigenlens.numerics.arrays import Array, spread_sample, unit_rows
 from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.numerics.splits import deal_folds
+from eigenlens.recognition.groups import related_photos
 from eigenlens.recognition.references import References, independent_photos
 from eigenlens.recognition.retrieval import Index
 from eigenlens.recognition.space import Space
@@ -171,6 +172,19 @@ def _misplacement(photos: Photos, groups: Array, row: int, guess: int) -> float:
 
 def _nearest_few(similarity: Array) -> Array:
     return np.sort(similarity, axis=1)[:, -2:].mean(axis=1)
+
+
+def needing_photos(photos: Photos, references: References, buildings: Iterable[int]) -> list[int]:
+    """Those with fewer photos than most, which differ more than two buildings' photos do."""
+    groups, found = related_photos(photos), []
+    for building in buildings:
+        rows = np.flatnonzero(photos.y == building)
+        if references.other and 1 < len(np.unique(groups[rows])) < references.photos_each:
+            X = unit_rows(photos.descriptor[rows])
+            nearest = np.where(groups[rows, None] == groups[rows], -1, X @ X.T).max(axis=1)
+            if np.median(nearest) < references.other.cosine:
+                found.append(building)
+    return found
 
 
 class OpenSetGrade(NamedTuple):

@@ -1,49 +1,33 @@
 """A trained model, which names photos. It needs no scikit-learn, and so starts quickly."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
-import numpy as np
-
-from eigenlens import constants
-from eigenlens.errors import PhotoError, warn
+from eigenlens.errors import ParameterError, PhotoError, warn
 from eigenlens.features.describe import Describable, Runner, for_each_photo
-from eigenlens.features.extractor import Description, Extractor, View
-from eigenlens.imaging.box import Box
+from eigenlens.features.extractor import Extractor, View
 from eigenlens.imaging.photo import is_animated_gif
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count, check_number
-from eigenlens.recognition.answers import Candidate, Identification
+from eigenlens.recognition.answers import Candidate, Detection, Identification
 from eigenlens.recognition.candidate_filter import CandidateFilter
 from eigenlens.recognition.confidence import Calibration, calibration_name, calibrations
-from eigenlens.recognition.decision import Decision, decide
+from eigenlens.recognition.decision import Match
+from eigenlens.recognition.detection import detect
 from eigenlens.recognition.diagnostics import Review, fold_numbers
 from eigenlens.recognition.groups import related_photos
+from eigenlens.recognition.matcher import Matcher
 from eigenlens.recognition.references import References
-from eigenlens.recognition.regions import building_box, likeliest_region
-from eigenlens.recognition.retrieval import Evidence, Index, log_nearer, matches_patches
+from eigenlens.recognition.regions import building_box
+from eigenlens.recognition.retrieval import matches_patches
 from eigenlens.recognition.space import Space
+from eigenlens.recognition.views import Query
 from eigenlens.sources.entry import Entry, Label
 from eigenlens.store.buildings import find_building
 from eigenlens.store.gallery import Gallery
 from eigenlens.text import counted
-
-
-class Match(NamedTuple):
-    """What one view of a photo came to."""
-
-    description: Description
-    evidence: Evidence
-    confidence: float
-    decision: Decision
-
-    @property
-    def building(self) -> int:
-        """The first candidate's row among the gallery's buildings."""
-        return self.evidence.ranking.classes[0]
 
 
 @dataclass(frozen=True)
@@ -68,38 +52,40 @@ class Model:
     review: Review
 
     def answer(
-        self, photo: Describable, top: int = 3, candidates: CandidateFilter | None = None
+        self,
+        photo: Describable,
+        top: int = 3,
+        candidates: CandidateFilter | None = None,
+        every_building: bool = False,
     ) -> Identification:
         """From a photo to what the model says of it."""
+        if every_building:
+            self.check_detects()
         allowed = candidates.allowed(photo.photo) if candidates else None
         if allowed is not None and not allowed.any():
             photo.describe(self.view)  # an unreadable photo must still say so
-            return Identification()
-        return self._identification(self.best_match(photo, top, allowed), top)
+            return Identification(buildings=() if every_building else None)
+        if not every_building:
+            return self._identification(self.best_match(photo, top, allowed), top)
+        whole, matches = detect(Query(self.matcher, photo, top, allowed))
+        buildings = tuple(
+            Detection(self.gallery.labels[m.building], m.confidence, building_box(m.description))
+            for m in matches
+        )
+        surest = matches[0] if matches else whole
+        return replace(self._identification(surest, top), buildings=buildings)
 
     def best_match(self, photo: Describable, top: int = 1, allowed: Array | None = None) -> Match:
-        """The match of the whole photo; or if that is unknown, of a crop that can be named."""
-        whole = self._coarse_to_fine(photo, self.view.box, top, allowed)
-        if whole.decision.named or whole.evidence.is_stranger or not self.matches_patches:
-            return whole
-        if region := likeliest_region(whole.description):
-            crop = self._coarse_to_fine(photo, region, top, allowed, constants.CROP_GIVES_UP_UNDER)
-            if crop.decision.named and crop.confidence >= constants.CROP_NAMES_AT:
-                return crop
-        return whole
+        if self.matches_patches:
+            return Query(self.matcher, photo, top, allowed).best_match()
+        return self.matcher.match(photo.describe(self.view), top, allowed)
 
-    def match(
-        self, photo: Description, top: int = 1, allowed: Array | None = None, coarse: bool = False
-    ) -> Match:
-        """Retrieve, verify and decide, for one view that is already described."""
-        depth = top if allowed is None else len(allowed)  # the allowed ones may rank last
-        [ranking] = self.index.retrieve(photo.descriptor[None], depth)
-        evidence = self.index.match(photo, ranking, allowed)
-        confidence = self.calibration(coarse).confidence(evidence, self.references)
-        least, threshold = self.calibration().least_confidence, self.recipe.threshold
-        return Match(
-            photo, evidence, confidence, decide(photo, evidence, confidence, least, threshold)
-        )
+    def check_detects(self) -> None:
+        if not self.matches_patches:
+            raise ParameterError(
+                "finding every building needs a model that matches patches; train one with "
+                "DINOv2 and the default method"
+            )
 
     def identify(
         self,
@@ -107,18 +93,20 @@ class Model:
         top: int = 3,
         runner: Runner | None = None,
         candidates: CandidateFilter | None = None,
+        every_building: bool = False,
     ) -> Iterator[Identification]:
         """An answer for each entry, in order, as they become ready."""
         top = check_count("top", top)
+        if every_building:
+            self.check_detects()
         if candidates and (unplaced := candidates.unplaced):
             warn(
                 f"left out {counted(len(unplaced), 'label')} with no position, such as "
                 f"{unplaced[0]}; give lat and lon with add --details"
             )
-        _ = self.index  # built once, before the threads need it
-        results = for_each_photo(
-            lambda photo: self.answer(photo, top, candidates), self.features, entries, runner
-        )
+        _ = self.matcher  # built once, before the threads need it
+        ask = partial(self.answer, top=top, candidates=candidates, every_building=every_building)
+        results = for_each_photo(ask, self.features, entries, runner)
         for entry, result in zip(entries, results, strict=True):
             answer = Identification(error=str(result)) if isinstance(result, PhotoError) else result
             if is_animated_gif(entry.photo):
@@ -126,8 +114,9 @@ class Model:
             yield replace(answer, photo=entry.path or entry.origin)
 
     @cached_property
-    def index(self) -> Index:
-        return Index(self.space, self.gallery.photos, np.arange(len(self.gallery.photos)))
+    def matcher(self) -> Matcher:
+        photos, threshold = self.gallery.photos, self.recipe.threshold
+        return Matcher(self.space, photos, self.references, self.calibration, threshold)
 
     @property
     def matches_patches(self) -> bool:
@@ -146,17 +135,18 @@ class Model:
         photos = self.gallery.photos
         return bool((fold_numbers(photos, related_photos(photos), self.recipe.seed) >= 0).any())
 
-    def calibration_name(self, coarse: bool = False) -> str:
-        n_buildings = len(self.gallery.buildings)
-        return calibration_name(self.features, self.matches_patches, coarse, n_buildings)
+    @property
+    def calibration_name(self) -> str:
+        return calibration_name(self.features, self.matches_patches, len(self.gallery.buildings))
 
-    def calibration(self, coarse: bool = False) -> Calibration:
-        return calibrations()[self.calibration_name(coarse)]
+    @property
+    def calibration(self) -> Calibration:
+        return calibrations()[self.calibration_name]
 
     @property
     def threshold(self) -> float:
         given = self.recipe.threshold
-        return self.calibration().least_familiarity if given is None else given
+        return self.calibration.least_familiarity if given is None else given
 
     def with_threshold(self, threshold: float | None) -> "Model":
         """The same model with a user's threshold; None gives it back its own."""
@@ -173,29 +163,6 @@ class Model:
         review = self.review.renamed(self.gallery.labels[row], gallery.labels[row])
         return replace(self, gallery=gallery, review=review)
 
-    def _coarse_to_fine(
-        self,
-        photo: Describable,
-        box: Box | None,
-        top: int,
-        allowed: Array | None,
-        give_up_under: float = 0,
-    ) -> Match:
-        if self.matches_patches:
-            coarse = self.match(photo.describe(View(box, coarse=True)), top, allowed, coarse=True)
-            if self._settles(coarse) or coarse.confidence < give_up_under:
-                return coarse
-        return self.match(photo.describe(View(box)), top, allowed)
-
-    def _settles(self, coarse: Match) -> bool:
-        """A look-alike can lead all the rest by far, and only the full pass tells it apart."""
-        first, stranger, own = coarse.evidence.first, coarse.evidence.stranger, self.references.own
-        if stranger and first.familiarity - stranger.familiarity < constants.COARSE_STRANGER_MARGIN:
-            return False
-        if own and log_nearer(own.cosine, first.cosine) > math.log(constants.COARSE_MOST_DISTANCE):
-            return False
-        return coarse.decision.named and coarse.confidence >= constants.COARSE_SETTLES_AT
-
     def _identification(self, match: Match, top: int) -> Identification:
         description, evidence, confidence, (named, _) = match
         labels, photos = self.gallery.labels, self.gallery.photos
@@ -211,6 +178,7 @@ class Model:
             familiarity=evidence.first.familiarity,
             box=building_box(description) if named and description.attention.size else None,
             details=dict(details) if named and details else None,
+            rotation=description.rotation,
         )
 
 

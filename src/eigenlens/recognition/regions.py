@@ -45,7 +45,9 @@ def likeliest_region(photo: Description) -> Box | None:
 
 
 def _attention_map(photo: Description) -> Array:
-    return photo.attention[: photo.grid.prod()].astype(np.float32).reshape(photo.grid)
+    """The way up that the photo was given."""
+    turned = photo.attention[: photo.grid.prod()].astype(np.float32).reshape(photo.grid)
+    return np.rot90(turned, photo.rotation // 90)
 
 
 def _spans(length: int) -> tuple[Array, ...]:

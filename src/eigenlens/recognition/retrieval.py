@@ -1,6 +1,7 @@
 """Retrieving the training photos that a photo is most like, and matching it with them."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,7 @@ class Evidence(NamedTuple):
     rivals: list[Similarity]
     stranger: Similarity | None
     is_stranger: bool  # it is one of the model's strangers, or far nearer to one than to the first
+    matched: Sequence[Array] = ()  # the rows of the first, then of each rival and the strangers
 
 
 def log_nearer(cosine: float, other: float) -> float:
@@ -64,7 +66,7 @@ class Index:
 
     def __init__(self, space: Space, photos: Photos, rows: Array) -> None:
         self._space, self._photos, self._rows = space, photos, rows[photos.y[rows] >= 0]
-        self._with_patches = matches_patches(space, photos)
+        self.with_patches = matches_patches(space, photos)
         embedded = space.embed(photos.descriptor[self._rows])
         self._search = NearestNeighbour(
             embedded, photos.y[self._rows], with_means=space.class_means
@@ -81,18 +83,29 @@ class Index:
         return list(map(Ranking, found.classes, found.scores.clip(-1, 1), self._rows[found.rows]))
 
     def match(
-        self, photo: Description, retrieved: Ranking, allowed: Array | None = None
+        self,
+        photo: Description,
+        retrieved: Ranking,
+        allowed: Array | None = None,
+        least_familiarity: float = -1,
     ) -> Evidence:
         """Match patches with the leading buildings, and re-rank those by the result.
 
-        A building that is not ``allowed`` is no candidate, but it is still a rival.
+        A building that is not ``allowed`` is no candidate, but it is still a rival. A photo that
+        is nowhere ``least_familiarity`` familiar is spared the matching.
         """
         buildings, cosines, rows = retrieved
         eligible = np.ones(len(buildings), bool) if allowed is None else allowed[buildings]
         leaders = np.flatnonzero(eligible)[_leaders(cosines[eligible], least=1)]
         examined = sorted({*_leaders(cosines, least=2), *leaders})
         strangers = [STRANGER] * (STRANGER in self._members)
-        similarities = self._similarities(photo, [*buildings[examined], *strangers])
+        similarities, nearest = self._similarities(photo, [*buildings[examined], *strangers])
+        if self.with_patches and max(s.familiarity for s in similarities) >= least_familiarity:
+            matches = (match_patches(photo, self._photos, rows) for rows in nearest)
+            similarities = [
+                Similarity(*each[:2], *match)
+                for each, match in zip(similarities, matches, strict=True)
+            ]
         stranger = similarities.pop() if strangers else None
         found = dict(zip(examined, similarities, strict=True))
         # Buildings that were not matched stay behind the others, in their order.
@@ -103,7 +116,7 @@ class Index:
         kept = order[eligible[order]]
         first, others = kept[0], order[order != kept[0]]
         margin = totals[first] - totals[others[0]] if len(others) else 0.0
-        scores = totals[kept] / (1 + constants.PATCH_WEIGHT * self._with_patches)
+        scores = totals[kept] / (1 + constants.PATCH_WEIGHT * self.with_patches)
         ranking = Ranking(buildings[kept], scores, rows[kept])
         rivals = [found[place] for place in others if place in found]
         is_stranger = stranger is not None and (
@@ -112,13 +125,25 @@ class Index:
             > math.log(constants.STRANGER_RATIO)
         )
         lead = margin / (1.01 - cosines[first])
-        return Evidence(ranking, lead, found[first], rivals, stranger, is_stranger)
+        nearest.insert(0, nearest.pop(examined.index(first)))
+        return Evidence(ranking, lead, found[first], rivals, stranger, is_stranger, nearest)
 
-    def _similarities(self, photo: Description, buildings: list[int]) -> list[Similarity]:
+    def scores(self, descriptors: Array) -> Array:
+        """(descriptors, buildings)"""
+        return self._search.class_scores(self._space.embed(descriptors))
+
+    def cosines(self, row: int) -> Array:
+        """Of one of the photos' descriptors with all of them."""
+        return product(self._X[[row]], self._X.T)[0] / self._lengths[0] / self._lengths[0, row]
+
+    def _similarities(
+        self, photo: Description, buildings: list[int]
+    ) -> tuple[list[Similarity], list[Array]]:
+        """For each building, the cosines with its nearest photos, and their rows."""
         whitening, query = self._space.whitening, self._space.prepared(photo.descriptor[None])
         # The whitening is symmetric, so whitening the query twice spares whitening the photos.
         plain, twice = unit_rows(query), whitening.damped(unit_rows(whitening(query)))
-        found = []
+        found, matched = [], []
         for building in buildings:
             rows = self._members[building]
             X = self._X[rows]
@@ -126,6 +151,6 @@ class Index:
             cosines = products / self._lengths[:, rows]
             both = cosines.mean(axis=0)
             nearest = rows[np.argsort(-both, kind="stable")[: constants.PHOTOS_MATCHED]]
-            match = match_patches(photo, self._photos, nearest) if self._with_patches else ()
-            found.append(Similarity(float(both.max()), float(cosines[0].max()), *match))
-        return found
+            found.append(Similarity(float(both.max()), float(cosines[0].max())))
+            matched.append(nearest)
+        return found, matched

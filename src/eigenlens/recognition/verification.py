@@ -1,15 +1,19 @@
-"""Matching the patches of one photo with those of others."""
+"""Matching the patches of one photo with those of others: by appearance, and by geometry."""
 
+import math
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from eigenlens.features.extractor import PATCH_SCALE, Description
-from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.arrays import Array, unit_rows
 from eigenlens.store.photos import Photos
 
 _TILE = 12  # rows in each product; so few that BLAS starts no threads
+_RANSAC_ITERATIONS = 200
 
 
 class PatchMatch(NamedTuple):
@@ -25,38 +29,104 @@ def match_patches(query: Description, photos: Photos, rows: Array) -> PatchMatch
     """Match a photo with one building's photos in ``rows``, whose patches alone are read."""
     height, width = query.grid
     n = height * width
-    tiles = query.patches[: -(-n // _TILE) * _TILE].reshape(-1, _TILE, query.patches.shape[1])
-    ours = tiles * np.float32(PATCH_SCALE**-2)
-    nearest, (best, backwards) = (
-        np.empty((len(rows), n), int),
-        np.empty((2, len(rows), n), np.float32),
-    )
+    ours = _tiled(query.patches[:n] * np.float32(PATCH_SCALE**-2))
+    nearest = np.empty((len(rows), n), int)
+    best, backwards = np.empty((2, len(rows), n), np.float32)
     for place, row in enumerate(rows):
-        theirs = photos.patches[row].T.astype(np.float32, order="C")
-        similarity = (ours @ theirs).reshape(-1, theirs.shape[1])[:n]
+        similarity = _products(ours, photos.patches[row])[:n]
         nearest[place] = found = similarity.argmax(axis=1)
-        best[place], backwards[place] = (
-            similarity[np.arange(n), found],
-            similarity.max(axis=0)[found],
-        )
+        best[place] = similarity[np.arange(n), found]
+        backwards[place] = similarity.max(axis=0)[found]
 
     grids = photos.grid[rows].T[..., None].clip(1)
     here, neighbours = _layout(height, width)
-    displacements = np.divmod(nearest, grids[1]) - here[:, None] * grids / query.grid[:, None, None]
-    displacements = np.append(displacements, np.full((2, len(rows), 1), np.inf), axis=2).astype(
-        np.float32
-    )
-    agreeing = (np.abs(displacements[..., neighbours] - displacements[:, :, None, :n]) <= 1.01).all(
-        axis=0
-    )
+    displacements = np.full((2, len(rows), n + 1), np.inf, np.float32)  # the last is past the edge
+    expected = here[:, None] * grids / query.grid[:, None, None]
+    displacements[..., :n] = np.divmod(nearest, grids[1]) - expected
+    gaps = np.abs(displacements.take(neighbours, axis=2) - displacements[:, :, None, :n])
+    agreeing = (np.maximum(*gaps) <= 1.01).mean(axis=1)
 
     attention, votes = query.attention[:n].astype(np.float32), best.clip(0, 1) ** 2
     softened = np.sqrt(attention)  # consistency needs whole areas, not a few strong patches
-    consistent = votes * (best >= backwards) * agreeing.mean(axis=1)
+    consistent = votes * (best >= backwards) * agreeing
     return PatchMatch(
         float(np.average(votes.max(axis=0), weights=attention)),
         float(np.average(consistent, axis=1, weights=softened).max()),
     )
+
+
+def alignment_lead(
+    query: Description, photos: Photos, buildings: Sequence[Array], needed: float = -math.inf
+) -> float:
+    """Spatial verification against each building's rows: the first's lead, as a log of a ratio.
+
+    It must lead the others, and its own mirror image too, since sky over road or two eyes over a
+    mouth align either way round. Once the lead is under ``needed``, the rest are not tried.
+    """
+    ours = _Keypoints.of(query)
+
+    def best(rows: Array, mirrorings: list[bool]) -> Array:
+        theirs = (_Keypoints.of(photos.description(row)) for row in rows)
+        return np.log1p(np.max([[*_alignments(ours, each, mirrorings)] for each in theirs], axis=0))
+
+    first, runner_up = best(buildings[0], [False, True])
+    for rows in buildings[1:]:
+        if first - runner_up >= needed:
+            runner_up = max(runner_up, *best(rows, [False]))
+    return float(first - runner_up)
+
+
+class _Keypoints(NamedTuple):
+    """A photo's patches, less their mean, which takes out what the light adds to all of them."""
+
+    descriptors: Array
+    places: Array  # x and y in the grid
+    weights: Array  # an average patch has 1
+    grid: Array
+
+    @classmethod
+    def of(cls, photo: Description) -> "_Keypoints":
+        n = photo.grid.prod()
+        patches, attention = (a[:n].astype(np.float32) for a in (photo.patches, photo.attention))
+        places = _layout(*photo.grid)[0].T[:, ::-1].astype(np.float32, order="C")
+        weights = np.sqrt(attention / attention.mean())
+        return cls(unit_rows(patches - patches.mean(axis=0)), places, weights, photo.grid)
+
+
+def _alignments(ours: _Keypoints, theirs: _Keypoints, mirrorings: list[bool]) -> Iterator[float]:
+    """The sum of squared cosines between the patches that the best map lays on each other.
+
+    RANSAC fits a shift, zoom and rotation to the mutual nearest neighbours. In poor light those are
+    few, so all the patches then judge the map, and not its inliers alone.
+    """
+    similarity = _products(_tiled(ours.descriptors), theirs.descriptors)[: len(ours.places)]
+    nearest = similarity.argmax(axis=1)
+    best = similarity[np.arange(len(nearest)), nearest]
+    mutual = np.flatnonzero(similarity.max(axis=0)[nearest] <= best)
+    (height, width), targets = theirs.grid, theirs.places[nearest[mutual]]
+    for mirrored in mirrorings:
+        places = ours.places * np.array([-1, 1], np.float32) if mirrored else ours.places
+        matrix = None
+        if len(mutual) > 3:  # two pairs fit any map
+            matrix, _ = cv2.estimateAffinePartial2D(
+                places[mutual], targets, ransacReprojThreshold=1, maxIters=_RANSAC_ITERATIONS
+            )
+        if matrix is None:
+            yield 0.0
+            continue
+        x, y = np.rint(cv2.transform(places[None], matrix)[0]).astype(int).T
+        inside = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
+        cosines = similarity[inside, (y * width + x)[inside]].clip(0)
+        yield float(ours.weights[inside] @ cosines**2)
+
+
+def _tiled(rows: Array) -> Array:
+    padding = np.zeros((-len(rows) % _TILE, rows.shape[1]), rows.dtype)
+    return np.concatenate([rows, padding]).reshape(-1, _TILE, rows.shape[1])
+
+
+def _products(tiles: Array, rows: Array) -> Array:
+    return (tiles @ rows.T.astype(np.float32, order="C")).reshape(-1, len(rows))
 
 
 @cache

@@ -18,7 +18,7 @@ SYNONYMS = {
     "label": re.compile(r"(label|class|category)([ _-]?name)?", re.IGNORECASE),
 }
 # What identify --csv adds. Its output is meant to be corrected and fed back.
-ANSWER_COLUMNS = "confidence", "best_guess", "nearest_photo", "error", "familiarity"
+ANSWER_COLUMNS = "confidence", "best_guess", "nearest_photo", "error", "familiarity", "rotation"
 
 
 def read_manifest(path: Path, labelled: bool) -> list[Entry]:

@@ -24,7 +24,7 @@ def identify_video(model: Model, video: Any, progress: Progress | None = None) -
     failures: list[VideoError] = []
     is_file = isinstance(video, str | os.PathLike)
     frames = _read(video, progress, failures) if is_file else _sampled(video)
-    yield from segments(predictions(model, frames), model.calibration().least_confidence)
+    yield from segments(predictions(model, frames), model.calibration.least_confidence)
     if failures:
         raise failures[0]
 
@@ -38,7 +38,7 @@ def predictions(model: Model, frames: Iterable[TimedFrame]) -> Iterator[FramePre
         label = model.gallery.labels[match.building]
         return FramePrediction(frame.time, label, match.confidence, match.decision)
 
-    _ = model.index  # built once, before the threads need it
+    _ = model.matcher  # built once, before the threads need it
     with ThreadPoolExecutor(cores()) as pool:
         for job in ahead((pool.submit(predict, frame) for frame in frames), cores() + 1):
             yield job.result()

@@ -21,11 +21,11 @@ def for_label(model: Model, label: str, photos: Sequence[Description]) -> list[t
     building = rows_by_label(model.gallery.buildings)[label]
     if not photos:
         return []
-    rankings = model.index.retrieve(np.array([photo.descriptor for photo in photos]))
+    rankings = model.matcher.index.retrieve(np.array([photo.descriptor for photo in photos]))
     scores = np.array([r.scores[0] if r.classes[0] == building else -np.inf for r in rankings])
     found = []
     for row in np.argsort(-scores)[: min(_MOST_SUGGESTED, np.isfinite(scores).sum())]:
-        match = model.match(photos[row])
+        match = model.matcher.match(photos[row])
         named, final = match.decision
         doubtful = not final and match.confidence >= constants.SUGGESTED_FROM
         if match.building == building and (named or doubtful):

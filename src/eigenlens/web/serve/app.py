@@ -58,6 +58,7 @@ def create_app(
         name: str = "upload",
         top: Annotated[int, Query(ge=1, le=100)] = 3,
         pictures: bool = False,
+        every_building: Annotated[bool, Query(alias="all", description="Every building")] = False,
         within: Annotated[float | None, Query(description="Metres from the photo's GPS")] = None,
         at: Annotated[str | None, Query(description="LAT,LON, in place of that GPS")] = None,
         only: Annotated[list[str] | None, Query(description="Labels to consider")] = None,
@@ -67,7 +68,14 @@ def create_app(
             async with uploads.receive(request) as content:
                 job = pool.submit(
                     lambda: watched.served.answer(
-                        content, name, top, pictures, within=within, at=at, only=only
+                        content,
+                        name,
+                        top,
+                        pictures,
+                        every_building,
+                        within=within,
+                        at=at,
+                        only=only,
                     )
                 )
                 return Json(await asyncio.wrap_future(job))
@@ -106,6 +114,7 @@ def create_app(
             labels=served.n_labels,
             photos=served.n_photos,
             features=served.model.features.name,
+            finds_all=served.model.matches_patches,
             thumbnails=served.thumbnails is not None,
             max_upload_bytes=MAX_UPLOAD,
         )

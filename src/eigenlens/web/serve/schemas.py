@@ -12,13 +12,21 @@ class Candidate(BaseModel):
     thumbnail: str | None = Field(None, description="With pictures and --photos: its address")
 
 
+class Building(BaseModel):
+    label: Label
+    confidence: float
+    box: list[float]
+
+
 class Answer(BaseModel):
     photo: str
     label: Label | None = Field(description="null for an unknown building")
     confidence: float = Field(description="The chance that the first candidate is right")
     familiarity: float = Field(description="What a threshold acts on, from -1 to 1")
     box: list[float] | None = Field(description="Left, top, right, bottom, in shares of the photo")
+    rotation: int = Field(description="Degrees clockwise by which it was turned to name it")
     candidates: list[Candidate] = Field(description="Empty if no building is in range")
+    buildings: list[Building] | None = Field(None, description="With all: the surest first")
     details: dict[str, str | float] | None = Field(None, description="Where the label has any")
     preview: str | None = Field(None, description="With pictures: the upright photo, as a data URL")
 
@@ -36,5 +44,6 @@ class Health(BaseModel):
     labels: int
     photos: int
     features: str
+    finds_all: bool = Field(description="Whether this model can answer all")
     thumbnails: bool
     max_upload_bytes: int

@@ -35,7 +35,7 @@ class ServedModel:
 
     def __post_init__(self) -> None:
         self.model.features.prepare()
-        _ = self.model.index  # built before any request
+        _ = self.model.matcher  # built before any request
 
     @property
     def n_labels(self) -> int:
@@ -46,12 +46,18 @@ class ServedModel:
         return sum(self.model.gallery.sizes.values())
 
     def answer(
-        self, content: bytes, name: str, top: int, pictures: bool, **filters: Any
+        self,
+        content: bytes,
+        name: str,
+        top: int,
+        pictures: bool,
+        every_building: bool,
+        **filters: Any,
     ) -> dict[str, Any]:
         """The object of ``identify --json``, and with ``pictures`` what a page needs to show it."""
         allowed = CandidateFilter(self.model.gallery.buildings, **filters)
         [photo] = describables(self.model.features, [content])
-        found = self.model.answer(photo, top, allowed)
+        found = self.model.answer(photo, top, allowed, every_building)
         answer = replace(found, photo=name).as_dict()
         if pictures and self.thumbnails:
             for shown, candidate in zip(answer["candidates"], found.candidates, strict=True):

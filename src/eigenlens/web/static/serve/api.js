@@ -18,14 +18,14 @@ export async function health() {
   return facts;
 }
 
-export async function identify(file) {
+export async function identify(file, all) {
   if (file.size > uploadLimit) {
     throw new Failure(`past the limit of ${uploadLimit / 1e6} MB; scale the photo down`);
   }
   await file.slice(0, 1).arrayBuffer().catch(() => {
     throw new Failure("this cannot be opened as a file; choose it again");
   });
-  const query = new URLSearchParams({ name: file.name, pictures: true });
+  const query = new URLSearchParams({ name: file.name, pictures: true, all });
   return send("POST", `api/identify?${query}`, file, SILENCE_MS);
 }
 

@@ -1,5 +1,8 @@
 import { showDetails } from "./details.js";
 
+const percent = (confidence) => Math.min(99, Math.floor(100 * confidence));
+const doubt = (confidence) => (confidence >= 0.9 ? "" : confidence >= 0.5 ? "Probably" : "Perhaps");
+
 // One photo's result. Names come from users, so they reach the page as text, never as markup.
 export class Card {
   element = document.getElementById("card").content.firstElementChild.cloneNode(true);
@@ -18,17 +21,20 @@ export class Card {
     this.#part(".retry").onclick = retry;
   }
 
-  show({ label, confidence, box, candidates, details, preview }) {
+  show({ label, confidence, box, rotation, buildings = [], candidates, details, preview }) {
     if (label === null) {
       this.#verdict("unknown", "Unknown", "Not enough like anything that this model knows.");
     } else {
-      const sure = confidence >= 0.9;
-      const percent = Math.min(99, Math.floor(100 * confidence));
-      this.#verdict(sure ? "sure" : "unsure", label, `${percent}% confidence`);
-      if (!sure) this.#part(".doubt").textContent = confidence >= 0.5 ? "Probably" : "Perhaps";
+      const turned = rotation ? `, once turned by ${rotation}°` : "";
+      const kind = doubt(confidence) ? "unsure" : "sure";
+      this.#verdict(kind, label, `${percent(confidence)}% confidence${turned}`);
+      this.#part(".doubt").textContent = doubt(confidence);
     }
     if (details) showDetails(this.#part("dl"), details);
-    this.#showPhoto(preview, box);
+    this.#part(".query img").src = preview;
+    this.#part(".frame").hidden = false;
+    if (buildings.length > 1) this.#showBuildings(buildings);
+    else if (box) this.#drawBox(box, "");
     this.#showCandidates(candidates);
     if (candidates[0].thumbnail) this.#showNearest(candidates[0]);
   }
@@ -45,14 +51,23 @@ export class Card {
     this.#part(".retry").hidden = true;
   }
 
-  // The server's decoding, not the browser's: the box is in shares of that picture.
-  #showPhoto(preview, box) {
-    this.#part(".query img").src = preview;
-    this.#part(".frame").hidden = false;
-    if (!box) return;
+  // The box is in shares of the server's preview, which a browser might decode otherwise.
+  #drawBox(box, tag) {
     const [left, top, right, bottom] = box.map((share) => 100 * share);
-    this.#part(".box").style.inset = `${top}% ${100 - right}% ${100 - bottom}% ${left}%`;
-    this.#part(".box").hidden = false;
+    const outline = this.#part(".frame").appendChild(document.createElement("div"));
+    outline.className = "box";
+    outline.style.inset = `${top}% ${100 - right}% ${100 - bottom}% ${left}%`;
+    if (tag) outline.dataset.tag = tag;
+  }
+
+  // A name may be longer than its box is wide, so a box bears its number in the list.
+  #showBuildings(buildings) {
+    buildings.forEach(({ label, confidence, box }, place) => {
+      const item = this.#part(".buildings").appendChild(document.createElement("li"));
+      item.textContent = `${doubt(confidence)} ${label} (${percent(confidence)}%)`.trim();
+      this.#drawBox(box, place + 1);
+    });
+    this.#part(".buildings").hidden = false;
   }
 
   #showCandidates(candidates) {

@@ -4,13 +4,16 @@ import { onPhotos } from "./intake.js";
 import { enqueue } from "./queue.js";
 
 const HEALTH_EVERY_MS = 3_000;
+const everyBuilding = document.getElementById("every-building");
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 // Asked again and again, as the model can change, and the server can come back.
 async function describeModel() {
   const about = document.getElementById("about");
   try {
-    const { labels, photos } = await health();
+    const { labels, photos, finds_all: findsAll } = await health();
+    everyBuilding.parentElement.hidden = !findsAll;
+    everyBuilding.checked &&= findsAll;
     about.textContent = `Knows ${counted(labels, "name")} from ${counted(photos, "photo")}`;
   } catch {
     about.textContent = "Waiting for the server…";
@@ -20,7 +23,7 @@ async function describeModel() {
 
 async function answer(file, card) {
   try {
-    card.show(await identify(file));
+    card.show(await identify(file, everyBuilding.checked));
   } catch (failure) {
     const retry = () => {
       card.wait();

@@ -1,0 +1,67 @@
+"""Which way up a photo is, judged by the model's own photos.
+
+The top half of an upright photo differs from its bottom half much as theirs do: sky over ground, or
+hair over a chin. So nothing is assumed about what the photos show.
+"""
+
+import numpy as np
+
+from eigenlens import constants
+from eigenlens.errors import warn
+from eigenlens.numerics.arrays import Array, spread_sample, squared_lengths
+from eigenlens.store.photos import Photos
+
+_SAMPLE = 100
+_FOLDS = 5
+
+
+class Orientation:
+    """A linear discriminant for "downwards", which gives the model's photos 1 on average."""
+
+    def __init__(self, photos: Photos, rows: Array) -> None:
+        gradients = _gradients(photos.parts[spread_sample(rows, _SAMPLE)])
+        # Some of the model's own photos may be turned, and must not pass for the usual variation.
+        typical = gradients[:, 0] @ gradients[:, 0].mean(axis=0)
+        gradients = gradients[typical >= min(np.median(typical) / 2, typical.max())]
+        down = gradients[:, 0].mean(axis=0)
+        noise = (gradients - gradients.mean(axis=0)).reshape(-1, len(down))
+        ridge = constants.ORIENTATION_RIDGE * squared_lengths(noise).sum() / len(down) + 1e-6
+        # Solved among the rows, which are fewer than the columns.
+        gram = noise @ noise.T + ridge * np.eye(len(noise))
+        direction = down - np.linalg.solve(gram, noise @ down) @ noise
+        self._direction = direction / max(direction @ down, 1e-12)
+
+    def uprightness(self, parts: Array) -> Array:
+        """A score for the photo as it is, and turned by 90, 180 and 270 degrees clockwise."""
+        downwards, rightwards = np.einsum("...ij,j->i...", _gradients(parts), self._direction)
+        return np.stack([downwards, rightwards, -downwards, -rightwards], axis=-1)
+
+    def plausible_turns(self, parts: Array) -> list[int]:
+        """The likeliest first; none for a photo that looks upright."""
+        scores = self.uprightness(parts)
+        # The network also knows where in the frame a patch is, which favours the photo as it is.
+        scores[0] -= constants.UPRIGHT_HANDICAP
+        order = np.argsort(-scores, kind="stable").tolist()
+        return [90 * turn for turn in order[: order.index(0)]]
+
+
+def warn_of_turned_photos(photos: Photos, rows: Array) -> None:
+    """Name those of ``rows`` that lie on their side or head. Learning takes a photo as it is."""
+    labelled = np.flatnonzero(photos.y >= 0)
+    rows = np.intersect1d(rows, labelled)
+    if not photos.parts.size or len(labelled) <= _FOLDS:
+        return
+    turned = []
+    for start in range(min(_FOLDS, len(rows))):  # no photo may judge itself
+        fold = rows[start::_FOLDS]
+        scores = Orientation(photos, np.setdiff1d(labelled, fold)).uprightness(photos.parts[fold])
+        turns = zip(photos.name[fold], scores.argmax(axis=1), strict=True)
+        turned += [(name, 90 * turn) for name, turn in turns if turn]
+    for name, degrees in sorted(turned):
+        warn(f"{name}: may need turning by {degrees} degrees clockwise; if so, replace it")
+
+
+def _gradients(parts: Array) -> Array:
+    """The bottom half less the top, and the right less the left, in the class token's numbers."""
+    tokens = parts[..., : parts.shape[-1] // 2].astype(np.float32)
+    return tokens[..., [3, 1], :] - tokens[..., [2, 0], :]
