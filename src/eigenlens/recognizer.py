@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from eigenlens.errors import ModelError, ParameterError, PhotoError
 from eigenlens.features.describe import Runner, describe_readable
-from eigenlens.features.extractor import Extractor
+from eigenlens.features.extractor import Extractor, View
 from eigenlens.features.pipelines import resolve_features
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count
@@ -114,10 +114,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         features = resolve_features(self.features).extractor
         entries = self._entries(features, photos, labels, groups, unlabelled, strangers)
         told = read_details(details)  # a bad row shows before any photo is described
-        described = describe_readable(features, entries, runner, features.training_view)
-        gallery = Gallery.empty().with_photos(described).with_details(told)
-        warn_of_turned_photos(gallery.photos, np.arange(len(gallery.photos)))
-        return self._train(features, gallery, with_accuracy=True)
+        gallery = _with_photos(Gallery.empty(), features, features.training_view, entries, runner)
+        return self._train(features, gallery.with_details(told), with_accuracy=True)
 
     def add(
         self,
@@ -140,9 +138,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         entries = self._entries(old.features, photos, labels, groups, unlabelled, strangers)
         gallery, told = old.gallery, read_details(details)
         if entries:
-            described = describe_readable(old.features, entries, runner, old.view)
-            gallery = gallery.with_photos(described, relabel)
-            warn_of_turned_photos(gallery.photos, gallery.photos.rows_not_in(old.gallery.photos))
+            gallery = _with_photos(gallery, old.features, old.view, entries, runner, relabel)
         gallery = gallery.with_details(told)
         if gallery.photos is not old.gallery.photos:
             return self._train(old.features, gallery)
@@ -330,3 +326,18 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array, tags.input_tags.string = False, True
         return tags
+
+
+def _with_photos(
+    old: Gallery,
+    features: Extractor,
+    view: View,
+    entries: list[Entry],
+    runner: Runner | None,
+    relabel: bool = False,
+) -> Gallery:
+    described = list(describe_readable(features, entries, runner, view))
+    gallery, known = old.with_photos(described, relabel), set(old.photos.digest)
+    new = {found.digest: entry for entry, found in described if found.digest not in known}
+    warn_of_turned_photos(gallery.photos, new, features, runner)
+    return gallery

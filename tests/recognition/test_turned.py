@@ -70,7 +70,7 @@ def test_an_upright_photo_is_not_turned(dino, street):
 def test_a_name_is_never_lost_to_a_turn(weights, street, upright, monkeypatch):
     """The model has the turned photos under another name, and each photo seems to need a turn."""
     model = Recognizer().fit(street / "old")
-    with pytest.warns(DataWarning, match="may need turning"):
+    with pytest.warns(DataWarning, match="seems to need turning by 180"):
         model.add([needing(180, pixels) for pixels in upright], "Other")
     before = model.identify(upright)
     assert "Other" not in [answer.label for answer in before if answer.label] != []
@@ -91,7 +91,7 @@ def test_the_command_line_points_out_a_sideways_training_photo_and_names_one(
 ):
     Image.fromarray(needing(90, upright[0])).save(sideways := photos / "Library/scan.png")
     [warning] = run("train", photos, "-o", model := tmp_path / "model").stderr.splitlines()
-    assert "scan.png: may need turning by 90 degrees clockwise" in warning
+    assert "scan.png: seems to need turning by 90 degrees clockwise" in warning
     assert "turning" not in run("add", model, photos).stderr  # it is said once
     Image.fromarray(needing(270, upright[1])).save(sideways)
     assert json.loads(run("identify", model, sideways, "--json").stdout)["rotation"] == 270

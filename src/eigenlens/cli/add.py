@@ -59,8 +59,9 @@ def add(
         say(f"The previous model is {backup_path(model)}.")
     if after.photos is not before.photos:
         show_model(recognizer.model)
-        grown = set(after.photos.y[after.photos.rows_not_in(before.photos)])
-        show_advice(recognizer.model, sorted(building for building in grown if building >= 0))
+        had, has = before.sizes, after.sizes
+        grown = [row for row, label in enumerate(after.labels) if has[label] > had.get(label, 0)]
+        show_advice(recognizer.model, grown)
 
 
 def _changes(before: "Gallery", after: "Gallery") -> str:

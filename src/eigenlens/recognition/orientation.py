@@ -4,11 +4,17 @@ The top half of an upright photo differs from its bottom half much as theirs do:
 hair over a chin. So nothing is assumed about what the photos show.
 """
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 
 from eigenlens import constants
 from eigenlens.errors import warn
+from eigenlens.features.describe import Runner, describe
+from eigenlens.features.extractor import Description, Extractor, View
 from eigenlens.numerics.arrays import Array, spread_sample, squared_lengths
+from eigenlens.sources.entry import Entry
 from eigenlens.store.photos import Photos
 
 _SAMPLE = 100
@@ -45,20 +51,30 @@ class Orientation:
         return [90 * turn for turn in order[: order.index(0)]]
 
 
-def warn_of_turned_photos(photos: Photos, rows: Array) -> None:
-    """Name those of ``rows`` that lie on their side or head. Learning takes a photo as it is."""
+def warn_of_turned_photos(
+    photos: Photos, entries: Mapping[str, Entry], extractor: Extractor, runner: Runner | None
+) -> None:
+    """Name the new photos, given by digest, that lie on their side or head and teach little."""
     labelled = np.flatnonzero(photos.y >= 0)
-    rows = np.intersect1d(rows, labelled)
     if not photos.parts.size or len(labelled) <= _FOLDS:
         return
-    turned = []
-    for start in range(min(_FOLDS, len(rows))):  # no photo may judge itself
-        fold = rows[start::_FOLDS]
-        scores = Orientation(photos, np.setdiff1d(labelled, fold)).uprightness(photos.parts[fold])
-        turns = zip(photos.name[fold], scores.argmax(axis=1), strict=True)
-        turned += [(name, 90 * turn) for name, turn in turns if turn]
-    for name, degrees in sorted(turned):
-        warn(f"{name}: may need turning by {degrees} degrees clockwise; if so, replace it")
+    new = labelled[[digest in entries for digest in photos.digest[labelled]]]
+    suspects: dict[int, list[int]] = {}
+    for start in range(min(_FOLDS, len(new))):  # no photo may judge itself
+        fold = new[start::_FOLDS]
+        orientation = Orientation(photos, np.setdiff1d(labelled, fold))
+        suspects |= {row: orientation.plausible_turns(photos.parts[row]) for row in fold}
+    others = np.setdiff1d(labelled, [row for row, turns in suspects.items() if turns])
+    usual = photos.descriptor[spread_sample(others, _SAMPLE)].sum(axis=0)
+    quiet = replace(runner or Runner(), progress=None)
+    for row, turns in sorted(suspects.items()):
+        entry, likeness = entries[photos.digest[row]], {0: photos.descriptor[row] @ usual}
+        for rotation in turns:  # a suspicion holds if the turn makes it more like the others
+            [turned] = describe(extractor, [entry], quiet, View(None, rotation=rotation))
+            if isinstance(turned, Description):
+                likeness[rotation] = turned.descriptor @ usual
+        if rotation := max(likeness, key=likeness.__getitem__):
+            warn(f"{entry}: seems to need turning by {rotation} degrees clockwise; replace it")
 
 
 def _gradients(parts: Array) -> Array:

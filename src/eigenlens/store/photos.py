@@ -53,10 +53,6 @@ class Photos:
     def description(self, row: int) -> Description:
         return Description(**{name: getattr(self, name)[row] for name in _DESCRIBED})
 
-    def rows_not_in(self, other: Self) -> Array:
-        known = set(other.digest)
-        return np.flatnonzero([digest not in known for digest in self.digest])
-
     def take(self, rows: Array) -> Self:
         if np.array_equal(rows, np.arange(len(self))):
             return self
