@@ -35,7 +35,7 @@ SHARES = {"own": 2 / 3, "neighbour": 1 / 3, "far": 1 / 10}
 # A weak descriptor would refuse most of its own photos, so it names them as guesses.
 LEAST_CONFIDENCE = {"dinov2": 0.5, "plain": 0.25}
 DESCRIPTORS = {"dinov2": ["dinov2"], "plain": ["gist", "pixels"]}
-# Each calibration's features: those whose removal raised the held-out Brier score. The lead depends
+# Each calibration's features, chosen while looking at the held-out Brier score. The lead depends
 # on the method, and without patches the method may be any.
 _ALWAYS = "photos", "lead over strangers"
 _PLAIN = *_ALWAYS, "familiarity", "familiarity lead", "cosine over own", "cosine over other"
@@ -48,8 +48,8 @@ FEATURES = {
 # Geometry is a second chance to be wrong. It needs a lead so large that it names only this share of
 # the neighbours that appearance refuses, on average over the sources.
 GEOMETRY_COST = 0.01
-# Geometry and crops only ever add names, so appearance gives up this much of its log-odds. That is
-# what kept refusals of buildings as they are without them, to a point, on tasks with other seeds.
+# Geometry and crops only ever add names, so appearance gives up this much of its log-odds. It was
+# chosen on small models of buildings, to keep their refusals within a point of release 0.2.0's.
 SECOND_CHANCES_COST = 0.1
 # Odds are drawn towards even, since other sets are judged too surely by fitted ones.
 CAUTION = 0.9

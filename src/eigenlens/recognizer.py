@@ -60,7 +60,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray
     threshold_ : float
-        The familiarity under which every photo is unknown.
+        The familiarity under which a photo is unknown, unless spatial verification names it.
     review_ : Review
         The cross-validated accuracy, and what to fix in the training photos. After an edit of a
         large model, it is measured when it is first read.

@@ -24,9 +24,12 @@ def detect(query: Query) -> tuple[Match, list[Match]]:
         if upright and not matches:
             matches = [*_confirmed(query, upright)]
     # Of a building's views, the one that is most like its photos frames it best.
-    matches.sort(key=lambda match: match.evidence.first.familiarity)
-    best_views = {match.building: match for match in matches}
-    return whole, sorted(best_views.values(), key=lambda match: -match.confidence)
+    framing = {m.building: m for m in sorted(matches, key=lambda m: m.evidence.first.familiarity)}
+    found: dict[int, Match] = {}
+    for match in sorted(matches, key=lambda match: -match.confidence):
+        best = framing[match.building]._replace(confidence=match.confidence)
+        found.setdefault(match.building, best)
+    return whole, list(found.values())
 
 
 def _confirmed(query: Query, rotation: int) -> Iterator[Match]:

@@ -37,14 +37,10 @@ class Orientation:
         direction = down - np.linalg.solve(gram, noise @ down) @ noise
         self._direction = direction / max(direction @ down, 1e-12)
 
-    def uprightness(self, parts: Array) -> Array:
-        """A score for the photo as it is, and turned by 90, 180 and 270 degrees clockwise."""
-        downwards, rightwards = np.einsum("...ij,j->i...", _gradients(parts), self._direction)
-        return np.stack([downwards, rightwards, -downwards, -rightwards], axis=-1)
-
     def plausible_turns(self, parts: Array) -> list[int]:
-        """The likeliest first; none for a photo that looks upright."""
-        scores = self.uprightness(parts)
+        """In degrees clockwise, the likeliest first; none for a photo that looks upright."""
+        downwards, rightwards = _gradients(parts) @ self._direction
+        scores = np.array([downwards, rightwards, -downwards, -rightwards])
         # The network also knows where in the frame a patch is, which favours the photo as it is.
         scores[0] -= constants.UPRIGHT_HANDICAP
         order = np.argsort(-scores, kind="stable").tolist()
