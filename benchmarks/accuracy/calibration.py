@@ -48,9 +48,9 @@ FEATURES = {
 # Geometry is a second chance to be wrong. It needs a lead so large that it names only this share of
 # the neighbours that appearance refuses, on average over the sources.
 GEOMETRY_COST = 0.01
-# Geometry and crops only ever add names, so appearance gives up this much of its log-odds. It was
-# chosen on small models of buildings, to keep their refusals within a point of release 0.2.0's.
-SECOND_CHANCES_COST = 0.1
+# Taken off every intercept, since a wrong name costs more than none, and geometry and crops only
+# ever add names. Chosen on small models of buildings, to refuse about as many as release 0.2.0.
+RELUCTANCE = 0.1
 # Odds are drawn towards even, since other sets are judged too surely by fitted ones.
 CAUTION = 0.9
 DRAWS, RIDGE = 4, 3e-5
@@ -151,15 +151,14 @@ def fit(trials, name):
     intercept, *w = (fitted * CAUTION).round(2).tolist()
     floor = np.quantile([t.evidence.first.familiarity for t in trials if t.right], 0.005)
     calibration = Calibration(
-        intercept,
+        round(intercept - RELUCTANCE, 2),
         {name: weight for name, weight in zip(names, w, strict=True) if weight},
         LEAST_CONFIDENCE[name.split()[0].strip(",")],
         round(float(floor), 2),
     )
     if trials[0].alignment_lead == -np.inf:
         return calibration
-    intercept = round(intercept - SECOND_CHANCES_COST, 2)
-    return replace(calibration, intercept=intercept, geometry=geometry_route(trials, calibration))
+    return replace(calibration, geometry=geometry_route(trials, calibration))
 
 
 def geometry_route(trials, appearance):

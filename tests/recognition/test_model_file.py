@@ -38,14 +38,14 @@ def stripes(kind, view):
     ).astype(np.uint8)
 
 
-# What release 0.2.0 said of three new pictures: each one's label and confidence. The one change is
-# the last row's first, which was unknown at 0.28, and which spatial verification names rightly.
+# The label and confidence of three new pictures. The labels are release 0.2.0's, but for the last
+# row's first, which only spatial verification names. The confidences move when they are refitted.
 RELEASED = {
     (1, "gist"): [("upright", 0.98), ("level", 0.99), ("slanted", 0.95)],
-    (1, "pixels"): [(None, 0.01), ("slanted", 0.95), ("slanted", 1.0)],
+    (1, "pixels"): [(None, 0.01), ("slanted", 0.93), ("slanted", 1.0)],
     (1, "dinov2"): [(None, 0.15), (None, 0.18), (None, 0.26)],
     (2, "gist"): [("upright", 0.97), ("level", 0.99), ("slanted", 0.98)],
-    (2, "pixels"): [(None, 0.07), ("slanted", 0.92), ("slanted", 1.0)],
+    (2, "pixels"): [(None, 0.07), ("slanted", 0.89), ("slanted", 1.0)],
     (2, "dinov2"): [("upright", 0.77), (None, 0.12), ("slanted", 0.76)],
 }
 
