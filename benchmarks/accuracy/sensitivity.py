@@ -123,7 +123,7 @@ def video(data):
         right, seconds, _, spurious, _ = film_figures(films)[0]["`video`"]
         return 100 * right / seconds, spurious
 
-    return sensitivity(marked("FRAME", "CHANGE", "NEUTRAL"), measure)
+    return sensitivity(marked("FRAME", "CHANGE"), measure)
 
 
 if __name__ == "__main__":

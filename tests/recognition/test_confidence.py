@@ -55,7 +55,7 @@ def test_a_small_model_doubts_a_building_that_it_lacks(buildings, weights, stree
     own = confidences(model, [street / "new" / name for name in KNOWN[:buildings]])
     others = model.identify(street / "more")
     assert np.median(own) > max(0.7, np.median([answer.confidence for answer in others]) + 0.1)
-    assert all(answer.confidence < 0.5 for answer in others if answer.label is None)
+    assert [answer.label is None for answer in others] == [a.confidence < 0.5 for a in others]
     assert buildings > 1 or own.max() < 0.9
 
 

@@ -85,7 +85,6 @@ SUGGESTED_FROM = 0.25  # the confidence from which the labelling page offers a p
 FRAME_MOST_FOR = 1.4  # *
 FRAME_MOST_AGAINST = 0.8  # *
 CHANGE_COST = 2.3  # *
-NEUTRAL_FRAME = 0.9  # * times the least confidence, at which a frame's log-likelihood ratio is 0
 
 # In grey levels, where an ordinary photo has a contrast of 50. Chosen on synthetic pictures.
 BLANK_MOST_NOISE = 16  # a picture that varies more has a texture at least

@@ -179,7 +179,8 @@ def needing_photos(photos: Photos, references: References, buildings: Iterable[i
     groups, found = related_photos(photos), []
     for building in buildings:
         rows = np.flatnonzero(photos.y == building)
-        if references.other and 1 < len(np.unique(groups[rows])) < references.photos_each:
+        count = len(np.unique(groups[rows]))  # the review already lists those with too few
+        if references.other and constants.ENOUGH_PHOTOS <= count < references.photos_each:
             X = unit_rows(photos.descriptor[rows])
             nearest = np.where(groups[rows, None] == groups[rows], -1, X @ X.T).max(axis=1)
             if np.median(nearest) < references.other.cosine:

@@ -52,7 +52,7 @@ class FramePrediction(NamedTuple):
 def segments(frames: Iterable[FramePrediction], least_confidence: float) -> Iterator[Segment]:
     """Each segment soon after it has closed. Memory does not grow with the film."""
     unknown: Segment | None = None  # held back, since a run too weak to be named extends it
-    labelled = _likeliest_labels(frames, constants.NEUTRAL_FRAME * least_confidence)
+    labelled = _likeliest_labels(frames, least_confidence)
     for run, votes in _runs(labelled):
         if run.label is not None and votes >= least_confidence:
             yield from filter(None, [unknown, run])
