@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 from sklearn.exceptions import ConvergenceWarning
 
 from eigenlens import ISFT, LDA
+from eigenlens.numerics.arrays import product
 from eigenlens.numerics.eigenproblem import top_eigenpairs
 from eigenlens.numerics.neighbours import nearest
 from eigenlens.numerics.triangular import clearly_definite, pivoted_cholesky, solve_triangular
@@ -137,3 +138,11 @@ def test_long_l1_codes_warn_at_their_step_limit(monkeypatch):
     monkeypatch.setattr("eigenlens.subspace.sparse.lasso._MOST_STEPS", 10)
     with pytest.warns(ConvergenceWarning, match="larger penalty"):
         l1_codes(np.random.default_rng(0).normal(size=(120, 200)), 0.01)
+
+
+@pytest.mark.parametrize("n_rows", [0, 1, 2, 16, 17])
+@pytest.mark.parametrize("shape", [(768, 100), (768, 0), (0, 5)])
+def test_a_product_in_strips_is_the_product(n_rows, shape):
+    random = np.random.default_rng(0)
+    rows, matrix = random.normal(size=(n_rows, shape[0])), random.normal(size=shape)
+    np.testing.assert_allclose(product(rows, matrix), rows @ matrix, atol=1e-10, strict=True)

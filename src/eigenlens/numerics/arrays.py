@@ -10,6 +10,8 @@ Array: TypeAlias = NDArray[Any]
 
 UNLABELLED = -1
 BLOCK_ELEMENTS = 4_000_000
+FEW_ROWS = 16
+_ONE_THREAD_UP_TO = 2**18  # multiplications in a product, in OpenBLAS
 
 
 def blocks(n_rows: int, row_size: int, elements: int = BLOCK_ELEMENTS) -> Iterator[slice]:
@@ -20,13 +22,16 @@ def blocks(n_rows: int, row_size: int, elements: int = BLOCK_ELEMENTS) -> Iterat
 
 
 def product(rows: Array, matrix: Array) -> Array:
-    """rows @ matrix, where one row stays off BLAS.
+    """rows @ matrix, where ``FEW_ROWS`` or fewer wake none of BLAS's threads.
 
-    Its threads spin long after a call, on the cores that are describing other photos.
+    Those spin long after a call, on the cores that are describing other photos.
     """
-    if len(rows) == 1 and matrix.size <= BLOCK_ELEMENTS:
+    if len(rows) > FEW_ROWS or not 0 < matrix.size <= BLOCK_ELEMENTS:
+        return rows @ matrix
+    if len(rows) <= 1:
         return np.einsum("ij,jk->ik", rows, matrix)
-    return rows @ matrix
+    strips = blocks(matrix.shape[1], rows.size, _ONE_THREAD_UP_TO)
+    return np.hstack([rows @ matrix[:, strip] for strip in strips])
 
 
 def squared_lengths(rows: Array) -> Array:

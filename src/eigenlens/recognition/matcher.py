@@ -32,6 +32,8 @@ class Matcher:
         self.index, self.references = Index(space, photos, np.arange(len(photos))), references
         self._photos, self._calibration, self._threshold = photos, calibration, threshold
         self._adapted: dict[int, References] = {}
+        if self.index.with_patches:  # now, while BLAS's threads are awake and the cores are free
+            self.orientation = Orientation(photos, np.flatnonzero(photos.y >= 0))
 
     def match(
         self, view: Description, top: int = 1, allowed: Array | None = None, coarse: bool = False
@@ -57,10 +59,6 @@ class Matcher:
             its = building_references(self._photos, self._groups, self.index, building)
             self._adapted[building] = self.references.adapted_to(its)
         return self._adapted[building]
-
-    @cached_property
-    def orientation(self) -> Orientation:
-        return Orientation(self._photos, np.flatnonzero(self._photos.y >= 0))
 
     @cached_property
     def _groups(self) -> Array:

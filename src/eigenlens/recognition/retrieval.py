@@ -9,6 +9,7 @@ import numpy as np
 from eigenlens import constants
 from eigenlens.features.extractor import Description
 from eigenlens.numerics.arrays import (
+    FEW_ROWS,
     Array,
     blocks,
     class_members,
@@ -130,7 +131,8 @@ class Index:
 
     def scores(self, descriptors: Array) -> Array:
         """(descriptors, buildings)"""
-        return self._search.class_scores(self._space.embed(descriptors))
+        embed, few = self._space.embed, blocks(len(descriptors), 1, FEW_ROWS)  # see ``product``
+        return np.vstack([self._search.class_scores(embed(descriptors[rows])) for rows in few])
 
     def cosines(self, row: int) -> Array:
         """Of one of the photos' descriptors with all of them."""
