@@ -19,7 +19,8 @@ from benchmarks.accuracy.open_set import draw_task, photo_sets
 from benchmarks.common import arguments, publish, table, wanted
 from eigenlens import BlendedLDA
 from eigenlens.constants import CALIBRATION_FILE, SURE
-from eigenlens.features.describe import Runner, describe
+from eigenlens.features.describe import Runner, for_each_photo
+from eigenlens.features.extractor import Description
 from eigenlens.features.registry import build_extractor
 from eigenlens.recognition.confidence import Calibration, GeometryRoute, logistic_features
 from eigenlens.recognition.references import References
@@ -43,6 +44,7 @@ _PATCHES = *_ALWAYS, "lead", "coverage short of own", "consistency over own", "c
 _ONE_BUILDING = "lead over strangers", "familiarity", "cosine over own", "coverage short of own"
 FEATURES = {
     "dinov2 with patches": (*_PATCHES, "low familiarity"),
+    "dinov2 with patches, coarse": (*_PATCHES, "familiarity"),
     "dinov2 with patches, one building": _ONE_BUILDING,
 }
 # Geometry is a second chance to be wrong. It needs a lead so large that it names only this share of
@@ -51,9 +53,15 @@ GEOMETRY_COST = 0.01
 # Taken off every intercept, since a wrong name costs more than none, and geometry and crops only
 # ever add names. Chosen on small models of buildings, to refuse about as many as release 0.2.0.
 RELUCTANCE = 0.1
-# Odds are drawn towards even, since other sets are judged too surely by fitted ones.
-CAUTION = 0.9
+# Odds are drawn towards even, since other sets are judged too surely by fitted ones; and more so
+# for the coarse pass, which is only ever reported when it came out high.
+CAUTION, COARSE_CAUTION = 0.9, 0.7
 DRAWS, RIDGE = 4, 3e-5
+
+
+class Passes(NamedTuple):
+    full: Description
+    coarse: Description
 
 
 class Trial(NamedTuple):
@@ -74,8 +82,8 @@ def run_task(job):
     photo_set, described = SETS[name], DESCRIBED[features, name]
     random = np.random.default_rng([draw, n_classes, shots, 1])
     task = draw_task(photo_set, n_classes, shots, with_strangers, random)
-    entries = [(Entry("", str(photo_set.labels[row])), described[row]) for row in task.taught]
-    entries += [(Entry("", stranger=True), described[row]) for row in task.strangers]
+    entries = [(Entry("", str(photo_set.labels[row])), described[row].full) for row in task.taught]
+    entries += [(Entry("", stranger=True), described[row].full) for row in task.strangers]
     gallery = Gallery.empty().with_photos(entries)
     model = train(build_extractor(features), gallery, BlendedLDA())
     bare = replace(gallery, photos=replace(gallery.photos, **no_patches(len(gallery.photos))))
@@ -86,23 +94,38 @@ def run_task(job):
         "far": [(far[row], None) for row in random.choice(len(far), 6)],
     }
     trials = defaultdict(list)
-    for each in [model, replace(model, gallery=bare)][: 1 + gallery.photos.has_patches]:
+    ways = [(model, False)]
+    if model.matches_patches:
+        ways += [(replace(model, gallery=bare), False)] + [(model, True)] * (n_classes > 1)
+    for each, coarse in ways:
         for kind, questions in asked.items():
-            for photo, label in questions:
-                [ranking] = each.matcher.index.retrieve(photo.descriptor[None])
-                evidence = each.matcher.index.match(photo, ranking)
-                building, lead = evidence.ranking.classes[0], -np.inf
-                if each.matches_patches:
-                    lead = alignment_lead(photo, gallery.photos, evidence.matched)
+            for passes, label in questions:
+                building, *found = examine(each, passes.coarse if coarse else passes.full, coarse)
                 facts = kind, SHARES[kind] / len(questions), gallery.labels[building] == label
-                found = evidence, each.matcher.references_for(building), lead
-                trials[each.calibration_name].append(Trial(name, with_strangers, *facts, *found))
+                trial = Trial(name, with_strangers, *facts, *found)
+                trials[each.calibration_name(coarse)].append(trial)
     return trials
 
 
+def examine(model, view, coarse):
+    """The first candidate, and all that its confidence is worked out from."""
+    matcher = model.matcher
+    evidence = matcher.index.match(view, *matcher.index.retrieve(view.descriptor[None]))
+    building = evidence.ranking.classes[0]
+    if coarse or not model.matches_patches:
+        return building, evidence, model.references, -np.inf
+    lead = alignment_lead(view, model.gallery.photos, evidence.matched)
+    return building, evidence, matcher.references_for(building), lead
+
+
 def descriptions(features, photos):
-    extractor, entries = build_extractor(features), list(map(Entry, photos))
-    return list(describe(extractor, entries, Runner(cache=True), extractor.training_view))
+    extractor = build_extractor(features)
+    view = extractor.training_view
+
+    def both(photo):
+        return Passes(photo.describe(view), photo.describe(view._replace(coarse=True)))
+
+    return list(for_each_photo(both, extractor, list(map(Entry, photos)), Runner(cache=True)))
 
 
 def gather(family):
@@ -148,7 +171,7 @@ def fit(trials, name):
     found = [logistic_features(trial.evidence, trial.references) for trial in trials]
     names = FEATURES.get(name, _PLAIN)
     fitted = regression(trials, [[each.get(name, 0) for each in found] for name in names])
-    intercept, *w = (fitted * CAUTION).round(2).tolist()
+    intercept, *w = (fitted * (COARSE_CAUTION if "coarse" in name else CAUTION)).round(2).tolist()
     floor = np.quantile([t.evidence.first.familiarity for t in trials if t.right], 0.005)
     calibration = Calibration(
         round(intercept - RELUCTANCE, 2),

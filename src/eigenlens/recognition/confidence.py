@@ -7,7 +7,7 @@ benchmarks/accuracy/calibration.py. No weight is negative, so better evidence ne
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import msgspec
@@ -49,17 +49,15 @@ class Calibration:
             return min(chance, refused)
         return chance if evidence.rivals else constants.MOST_WITHOUT_RIVALS * chance
 
-    def for_coarse_views(self) -> "Calibration":
-        """A coarse view is a little less like the model's photos, and says less."""
-        allowance, caution = constants.COARSE_ALLOWANCE, constants.COARSE_CAUTION
-        weights = {name: caution * weight for name, weight in self.weights.items()}
-        return replace(self, intercept=caution * self.intercept + allowance, weights=weights)
 
-
-def calibration_name(extractor: Extractor, with_patches: bool, n_buildings: int) -> str:
+def calibration_name(
+    extractor: Extractor, with_patches: bool, n_buildings: int, coarse: bool = False
+) -> str:
     """Someone else's descriptor gets the cautious constants of the gist and the pixels."""
     family = extractor.family + " with patches" * with_patches
-    return family + ", one building" * (n_buildings == 1)
+    if n_buildings == 1:
+        return family + ", one building"
+    return family + ", coarse" * (coarse and with_patches)
 
 
 @cache

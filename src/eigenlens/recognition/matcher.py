@@ -27,10 +27,12 @@ class Matcher:
         photos: Photos,
         references: References,
         calibration: Calibration,
+        coarse_calibration: Calibration,
         threshold: float | None,
     ) -> None:
         self.index, self.references = Index(space, photos, np.arange(len(photos))), references
-        self._photos, self._calibration, self._threshold = photos, calibration, threshold
+        self._photos, self._threshold = photos, threshold
+        self._calibration, self._coarse_calibration = calibration, coarse_calibration
         self._adapted: dict[int, References] = {}
         if self.index.with_patches:  # now, while BLAS's threads are awake and the cores are free
             self.orientation = Orientation(photos, np.flatnonzero(photos.y >= 0))
@@ -44,7 +46,7 @@ class Matcher:
         calibration = self._calibration
         if coarse:
             evidence = self.index.match(view, ranking, allowed, calibration.least_familiarity)
-            confidence = calibration.for_coarse_views().confidence(evidence, self.references)
+            confidence = self._coarse_calibration.confidence(evidence, self.references)
         else:
             evidence = self.index.match(view, ranking, allowed)
             confidence = self._confidence(view, evidence)

@@ -116,7 +116,8 @@ class Model:
     @cached_property
     def matcher(self) -> Matcher:
         photos, threshold = self.gallery.photos, self.recipe.threshold
-        return Matcher(self.space, photos, self.references, self.calibration, threshold)
+        coarse = calibrations()[self.calibration_name(coarse=True)]
+        return Matcher(self.space, photos, self.references, self.calibration, coarse, threshold)
 
     @property
     def matches_patches(self) -> bool:
@@ -135,13 +136,13 @@ class Model:
         photos = self.gallery.photos
         return bool((fold_numbers(photos, related_photos(photos), self.recipe.seed) >= 0).any())
 
-    @property
-    def calibration_name(self) -> str:
-        return calibration_name(self.features, self.matches_patches, len(self.gallery.buildings))
+    def calibration_name(self, coarse: bool = False) -> str:
+        n_buildings = len(self.gallery.buildings)
+        return calibration_name(self.features, self.matches_patches, n_buildings, coarse)
 
     @property
     def calibration(self) -> Calibration:
-        return calibrations()[self.calibration_name]
+        return calibrations()[self.calibration_name()]
 
     @property
     def threshold(self) -> float:
