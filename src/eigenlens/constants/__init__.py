@@ -32,7 +32,7 @@ RERANK_WITHIN = 0.15  # * of the best cosine; from farther behind, patches did n
 COARSE_SETTLES_AT = 0.7  # * the confidence at which the coarse pass is enough,
 COARSE_MOST_DISTANCE = 1.5  # * unless the photo is this many times as far as the model's own,
 COARSE_STRANGER_MARGIN = 0.1  # or a stranger's familiarity is this close; a guess
-GIVES_UP_UNDER = 0.17  # * under this coarse confidence, a crop or a turn gets no full pass
+GIVES_UP_UNDER = 0.3  # * under this coarse confidence, a crop or a turn gets no full pass
 CROP_NAMES_AT = 0.7  # * a crop is a second chance to be wrong, so it needs more confidence
 
 # Which way up a photo is. Chosen on turned photos of every set, campus's test photos among them.
