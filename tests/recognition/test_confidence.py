@@ -78,6 +78,7 @@ def test_strangers_lower_their_like_survive_edits_and_are_never_candidates(stree
         Recognizer("gist").fit(street / "old").add(None, strangers=given), asked
     )
     assert confidences(model, asked).mean() < 0.8 * confidences(plain, asked).mean()
+    assert any(answer.label for answer in plain.identify(given))
     assert [answer.label for answer in model.identify(given)] == [None] * 7
     assert sorted(each.label for each in model.identify(given, top=9)[0].candidates) == KNOWN
     model.remove("Library").rename("Station", "Old Mill").add(None, unlabelled=given)
@@ -95,6 +96,7 @@ def test_a_photo_given_with_a_label_and_as_a_stranger_keeps_the_label(street):
 
 def test_strangers_on_the_command_line(model, street):
     assert "and 22 strangers" in run("add", model, "--strangers", street / "more").stdout
+    assert "(unknown)" not in run("identify", model, street / "old/Library").stdout
     assert (
         "Turned 8 photos into strangers" in run("remove", model, "Library", "--as-strangers").stdout
     )
