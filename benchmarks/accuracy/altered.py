@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from benchmarks.alterations import ALTERATIONS, between_bars, occluded, pasted
+from benchmarks.accuracy.detection import on_strangers
+from benchmarks.alterations import ALTERATIONS, between_bars, occluded
 from benchmarks.building_tasks import (
     ask,
     fit,
@@ -25,12 +26,11 @@ def framing(data):
     model, pictures, grounds = fit(taught), list(map(pixels_of, photos)), strangers(data)
     rows = []
     for title, blur in (("a blurred stranger", _BLUR), ("a sharp stranger", 0)):
-        random = np.random.default_rng(0)
-        made = [pasted(each, pixels_of(random.choice(grounds)), blur, random) for each in pictures]
+        made = list(on_strangers(photos, labels, grounds, blur))
         answers = ask(model, [frame for frame, _ in made])
         fits = [
-            answer.box.overlap(Box(*place))
-            for answer, (_, place) in zip(answers, made, strict=True)
+            answer.box.overlap(Box(*places[label]))
+            for answer, (_, places), label in zip(answers, made, labels, strict=True)
             if answer.box
         ]
         shares = named_rightly(answers, labels), np.count_nonzero(fits) / len(answers)

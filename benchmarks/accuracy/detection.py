@@ -20,10 +20,10 @@ def rows_of_buildings(photos, labels):
         yield picture, dict(zip(shown, places, strict=True))
 
 
-def on_strangers(photos, labels, grounds):
+def on_strangers(photos, labels, grounds, blur=0):
     random = np.random.default_rng(0)
     for photo, label in zip(photos, labels, strict=True):
-        picture, place = pasted(pixels_of(photo), pixels_of(random.choice(grounds)), 0, random)
+        picture, place = pasted(pixels_of(photo), pixels_of(random.choice(grounds)), blur, random)
         yield picture, {label: place}
 
 

@@ -180,9 +180,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         ``only`` lists the labels to consider. ``within`` considers those so many metres from each
         photo's GPS, or from ``at``, a (lat, lon) pair. A photo of any other comes back unknown.
         """
-        candidates = CandidateFilter(self.model.gallery.buildings, within, at, only)
-        entries = listed_photos(self.model.features.photos_in(photos))
-        return list(self.model.identify(entries, top, runner, candidates))
+        return self._answers(photos, top, runner, within=within, at=at, only=only)
 
     def detect(
         self,
@@ -199,9 +197,9 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         Each has a ``label``, a ``confidence`` and a ``box``. The rest of the answer is that of the
         first, which is the surest. It needs DINOv2 and the default method.
         """
-        candidates = CandidateFilter(self.model.gallery.buildings, within, at, only)
-        entries = listed_photos(self.model.features.photos_in(photos))
-        return list(self.model.identify(entries, top, runner, candidates, every_building=True))
+        return self._answers(
+            photos, top, runner, every_building=True, within=within, at=at, only=only
+        )
 
     def identify_video(self, video: Any) -> Iterator[Segment]:
         """Which building is in view, and when. Segments are yielded as they close.
@@ -269,6 +267,18 @@ class Recognizer(ClassifierMixin, BaseEstimator):
     def _fitted(self) -> Model:
         check_is_fitted(self)
         return self._model
+
+    def _answers(
+        self,
+        photos: Any,
+        top: int,
+        runner: Runner | None,
+        every_building: bool = False,
+        **filters: Any,
+    ) -> list[Identification]:
+        candidates = CandidateFilter(self.model.gallery.buildings, **filters)
+        entries = listed_photos(self.model.features.photos_in(photos))
+        return list(self.model.identify(entries, top, runner, candidates, every_building))
 
     def _settings(self) -> tuple[SubspaceClassifier, float | None, int]:
         classifier = classifier_for(self.method)

@@ -23,13 +23,16 @@ def detect(query: Query) -> tuple[Match, list[Match]]:
         matches = [*_confirmed(query, 0)]
         if upright and not matches:
             matches = [*_confirmed(query, upright)]
-    # Of a building's views, the one that is most like its photos frames it best.
-    framing = {m.building: m for m in sorted(matches, key=lambda m: m.evidence.first.familiarity)}
-    found: dict[int, Match] = {}
+    views: dict[int, list[Match]] = {}
     for match in sorted(matches, key=lambda match: -match.confidence):
-        best = framing[match.building]._replace(confidence=match.confidence)
-        found.setdefault(match.building, best)
-    return whole, list(found.values())
+        views.setdefault(match.building, []).append(match)
+    return whole, list(map(_merged, views.values()))
+
+
+def _merged(views: list[Match]) -> Match:
+    """The view that is most like a building's photos frames it best; the surest says how sure."""
+    framing = max(views, key=lambda view: view.evidence.first.familiarity)
+    return framing._replace(confidence=max(view.confidence for view in views))
 
 
 def _confirmed(query: Query, rotation: int) -> Iterator[Match]:

@@ -177,10 +177,14 @@ def _nearest_few(similarity: Array) -> Array:
 def needing_photos(photos: Photos, references: References, buildings: Iterable[int]) -> list[int]:
     """Those with fewer photos than most, which differ more than two buildings' photos do."""
     groups, found = related_photos(photos), []
+    counts = independent_photos(photos.y, groups)
     for building in buildings:
-        rows = np.flatnonzero(photos.y == building)
-        count = len(np.unique(groups[rows]))  # the review already lists those with too few
-        if references.other and constants.ENOUGH_PHOTOS <= count < references.photos_each:
+        # The review already lists those with too few.
+        if (
+            references.other
+            and constants.ENOUGH_PHOTOS <= counts[building] < references.photos_each
+        ):
+            rows = np.flatnonzero(photos.y == building)
             X = unit_rows(photos.descriptor[rows])
             nearest = np.where(groups[rows, None] == groups[rows], -1, X @ X.T).max(axis=1)
             if np.median(nearest) < references.other.cosine:

@@ -31,12 +31,10 @@ def match_patches(query: Description, photos: Photos, rows: Array) -> PatchMatch
     n = height * width
     ours = _tiled(query.patches[:n] * np.float32(PATCH_SCALE**-2))
     nearest = np.empty((len(rows), n), int)
-    best, backwards = np.empty((2, len(rows), n), np.float32)
+    best, mutual = np.empty((len(rows), n), np.float32), np.empty((len(rows), n), bool)
     for place, row in enumerate(rows):
         similarity = _products(ours, photos.patches[row])[:n]
-        nearest[place] = found = similarity.argmax(axis=1)
-        best[place] = similarity[np.arange(n), found]
-        backwards[place] = similarity.max(axis=0)[found]
+        nearest[place], best[place], mutual[place] = _nearest_neighbours(similarity)
 
     grids = photos.grid[rows].T[..., None].clip(1)
     here, neighbours = _layout(height, width)
@@ -48,7 +46,7 @@ def match_patches(query: Description, photos: Photos, rows: Array) -> PatchMatch
 
     attention, votes = query.attention[:n].astype(np.float32), best.clip(0, 1) ** 2
     softened = np.sqrt(attention)  # consistency needs whole areas, not a few strong patches
-    consistent = votes * (best >= backwards) * agreeing
+    consistent = votes * mutual * agreeing
     return PatchMatch(
         float(np.average(votes.max(axis=0), weights=attention)),
         float(np.average(consistent, axis=1, weights=softened).max()),
@@ -100,14 +98,12 @@ def _alignments(ours: _Keypoints, theirs: _Keypoints, mirrorings: list[bool]) ->
     few, so all the patches then judge the map, and not its inliers alone.
     """
     similarity = _products(_tiled(ours.descriptors), theirs.descriptors)[: len(ours.places)]
-    nearest = similarity.argmax(axis=1)
-    best = similarity[np.arange(len(nearest)), nearest]
-    mutual = np.flatnonzero(similarity.max(axis=0)[nearest] <= best)
+    nearest, _, mutual = _nearest_neighbours(similarity)
     (height, width), targets = theirs.grid, theirs.places[nearest[mutual]]
     for mirrored in mirrorings:
         places = ours.places * np.array([-1, 1], np.float32) if mirrored else ours.places
         matrix = None
-        if len(mutual) > 3:  # two pairs fit any map
+        if len(targets) > 3:  # two pairs fit any map
             matrix, _ = cv2.estimateAffinePartial2D(
                 places[mutual], targets, ransacReprojThreshold=1, maxIters=_RANSAC_ITERATIONS
             )
@@ -118,6 +114,13 @@ def _alignments(ours: _Keypoints, theirs: _Keypoints, mirrorings: list[bool]) ->
         inside = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
         cosines = similarity[inside, (y * width + x)[inside]].clip(0)
         yield float(ours.weights[inside] @ cosines**2)
+
+
+def _nearest_neighbours(similarity: Array) -> tuple[Array, Array, Array]:
+    """Each row's nearest column, their similarity, and whether the two are mutually nearest."""
+    nearest = similarity.argmax(axis=1)
+    best = similarity[np.arange(len(nearest)), nearest]
+    return nearest, best, best >= similarity.max(axis=0)[nearest]
 
 
 def _tiled(rows: Array) -> Array:
