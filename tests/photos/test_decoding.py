@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from eigenlens.errors import PhotoError
-from eigenlens.imaging.photo import looks_like_photo, read_photo
+from eigenlens.imaging.formats import PHOTO_START
+from eigenlens.imaging.photo import first_bytes, read_photo
 from eigenlens.sources.street import render_street
 
 pillow_heif.register_heif_opener()
@@ -166,15 +167,15 @@ def test_a_photo_is_told_by_its_first_bytes(tmp_path):
     path = tmp_path / "subject01.happy"
     photos = [
         encoded(GREY, kind)
-        for kind in ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF", "BMP", "PPM")
+        for kind in ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF", "BMP", "PPM", "JPEG2000")
     ]
     photos.append(b"P2\n# a comment\n1 1\n255\n7\n")
     others = [b"", b"BMW 3 series, parked outside", b"P1 is the car park", b"\0\0\0 ftypisom"]
     for content in photos + others:
         path.write_bytes(content)
-        assert looks_like_photo(path) == (content in photos)
+        assert bool(PHOTO_START.match(first_bytes(path))) == (content in photos)
     os.mkfifo(tmp_path / "pipe")
-    assert not any(looks_like_photo(tmp_path / name) for name in ("pipe", "missing", ".", "\0"))
+    assert not any(first_bytes(tmp_path / name) for name in ("pipe", "missing", ".", "\0"))
 
 
 def test_too_many_pixels_are_refused_from_the_header():

@@ -84,5 +84,5 @@ def test_photos_are_found_by_content(tmp_path):
     (tmp_path / "Hall/README").write_text("BMW parked outside")
     assert len(labelled_photos(tmp_path)) == 4
     Image.new("L", (2, 2)).save(tmp_path / "Hall/raw.NEF", "TIFF")
-    with pytest.warns(DataWarning, match="export it as JPEG"):
+    with pytest.warns(DataWarning, match="1 .nef"):
         assert len(labelled_photos(tmp_path)) == 4

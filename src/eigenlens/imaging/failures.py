@@ -54,7 +54,7 @@ def _explanation(error: Exception) -> EigenlensError:
         )
     if isinstance(error, UnidentifiedImageError):
         return PhotoError(
-            "not a picture, or a damaged one; use JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF"
+            "not a picture, or its format is not read; export it as JPEG, PNG or TIFF"
         )
     if isinstance(error, Image.DecompressionBombError):
         limit = f"{MAX_PIXELS // 10**6} million pixels"

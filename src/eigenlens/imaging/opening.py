@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import stat
 from contextlib import ExitStack
 from typing import IO, Any
@@ -13,28 +12,20 @@ from PIL import Image, UnidentifiedImageError
 from eigenlens.errors import PhotoError
 from eigenlens.imaging.colour import nclx_info
 from eigenlens.imaging.failures import MAX_PIXELS, checking_memory
+from eigenlens.imaging.formats import (
+    PHOTO_START,
+    SIGNATURE_BYTES,
+    VIDEO_START,
+    is_named_as_raw,
+    is_raw,
+)
 from eigenlens.imaging.jpeg import JPEG_START
 from eigenlens.imaging.png import PNG_START, open_png
 
 # Only these decoders ever see a user's bytes; Pillow has others that start programs.
-_FORMATS = ("WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
+_FORMATS = ("WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM", "JPEG2000")
 _AVIF_HEADER_BYTES = 2**16
-SIGNATURE_BYTES = 512  # room for the comments in a PNM header
-_GAP = rb"(?:\s|#[^\r\n]*+)++"
-PHOTO_START = re.compile(
-    rb"\xff\xd8\xff|\x89PNG\r\n\x1a\n|RIFF....WEBP|GIF8[79]a|(II|MM)([*+]\0|\0[*+])"
-    rb"|....ftyp(hei[cxms]|hev[cxms]|m[is]f1|avi[fs])"
-    # Text can begin with these letters too, so the size of the header or picture must follow.
-    rb"|BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0"
-    rb"|P[1-6f]" + _GAP + rb"\d+" + _GAP + rb"\d+" + rb"(?:\s|#)",
-    re.DOTALL,
-)
-# MP4 and MOV, by brand as HEIC and AVIF share their container; Matroska and WebM; AVI.
-VIDEO_START = re.compile(
-    rb"....(ftyp(iso|mp4|mmp4|M4V|qt|3g|avc1|dash|XAVC|MSNV)|moov|mdat|wide)"
-    rb"|\x1aE\xdf\xa3|RIFF....AVI ",
-    re.DOTALL,
-)
+_RAW = "a camera's raw file, whose format is not read; export it as JPEG or TIFF"
 
 
 def byte_stream(photo: Any, stack: ExitStack) -> IO[bytes]:
@@ -46,7 +37,10 @@ def byte_stream(photo: Any, stack: ExitStack) -> IO[bytes]:
         )
     if not stat.S_ISREG(os.stat(photo).st_mode):  # opening a pipe would wait for ever
         raise PhotoError("not a file; give the path of a photo")
-    return stack.enter_context(open(photo, "rb"))
+    stream = stack.enter_context(open(photo, "rb"))  # noqa: SIM115
+    if is_named_as_raw(photo, stream.peek()):
+        raise PhotoError(_RAW)
+    return stream
 
 
 def open_image(photo: Any, stack: ExitStack) -> Image.Image:
@@ -71,8 +65,12 @@ def open_image(photo: Any, stack: ExitStack) -> Image.Image:
         except UnidentifiedImageError:
             if VIDEO_START.match(start):
                 raise PhotoError("a video, not a photo; use eigenlens video") from None
+            if PHOTO_START.match(start):
+                raise PhotoError("truncated or damaged; copy it again") from None
             raise
         stack.callback(image.close)
+        if is_raw(image, start):
+            raise PhotoError(_RAW)
     if image.width * image.height > MAX_PIXELS:
         raise PhotoError(
             f"{image.width} x {image.height} is past the limit of {MAX_PIXELS // 10**6} million "

@@ -51,10 +51,14 @@ def given_position(at: Any) -> Position:
 
 
 def recorded_position(gps: Mapping[int, Any]) -> Position | None:
-    """From EXIF's GPS tags. A camera with no fix leaves them out, or fills them with zeros."""
+    """From EXIF's GPS tags. A camera with no fix omits them, marks them void or writes zeros."""
+    if gps.get(GPS.GPSStatus) == "V":
+        return None
 
     def angle(axis: str, tag: int, side_tag: int) -> float:
-        size = sum(float(part) / 60**place for place, part in enumerate(gps[tag]))
+        whole, *finer = gps[tag]  # after decimal minutes, the seconds may be 0/0
+        finer = [0 if getattr(part, "numerator", part) == 0 else part for part in finer]
+        size = sum(float(part) / 60**place for place, part in enumerate([whole, *finer]))
         return degrees(axis, f"{size:.7f}{gps[side_tag][0]}")
 
     try:

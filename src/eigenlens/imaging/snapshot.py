@@ -18,10 +18,17 @@ class Snapshot:
             photo = photo if content is None else content
         self._photo = photo
         self.digest = photo_digest(photo)
+        self.n_bytes = len(photo) if isinstance(photo, bytes) else _MOST_HELD
+        self.n_pixels = 0  # known once it has been read
 
     def read(self, fit: Fit) -> tuple[Array, int]:
         """As ``read_photo``."""
-        result = read_photo(self._photo, fit)
+
+        def noting_size(width: int, height: int) -> tuple[int, int]:
+            self.n_pixels = width * height
+            return fit(width, height)
+
+        result = read_photo(self._photo, noting_size)
         if isinstance(self._photo, str | os.PathLike) and photo_digest(self._photo) != self.digest:
             raise PhotoError("it changed while it was being read; try again")
         return result

@@ -49,6 +49,11 @@ class Identification:
     rotation: int = 0
     buildings: tuple[Detection, ...] | None = None
 
+    @property
+    def named(self) -> "tuple[Detection | Identification, ...]":
+        """Each building that it names, with a ``label`` and a ``confidence``."""
+        return self.buildings or ((self,) if self.label is not None else ())
+
     def as_dict(self) -> dict[str, Any]:
         """The object that ``identify --json`` prints."""
         if self.error is not None:

@@ -1,6 +1,7 @@
 """A clip among the training photos, as a few sharp and varied frames."""
 
 import io
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from PIL import Image
 
 from eigenlens import constants
 from eigenlens.errors import SetupError, VideoError, warn
+from eigenlens.imaging.formats import suffix_of
 from eigenlens.imaging.video import VIDEO_SUFFIXES, TimedFrame, Video
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.entry import FRAME_MARK, Entry
@@ -27,24 +29,24 @@ class _Frame(NamedTuple):
 
 
 def is_clip(path: Path | str | None) -> bool:
-    return path is not None and Path(path).suffix.lower() in VIDEO_SUFFIXES
+    return path is not None and suffix_of(path) in VIDEO_SUFFIXES
 
 
-def live_photo_clips(paths: Sequence[Path]) -> set[Path]:
+def live_photo_clips(paths: Sequence[str]) -> set[str]:
     """The clips that lie beside a photo of the same name, as a Live Photo's does."""
     clips = set(filter(is_clip, paths))
-    stills = {path.absolute().with_suffix("") for path in paths if path not in clips}
-    return {clip for clip in clips if clip.absolute().with_suffix("") in stills}
+    stills = {os.path.splitext(path)[0] for path in paths if path not in clips}
+    return {clip for clip in clips if os.path.splitext(clip)[0] in stills}
 
 
 def with_clips_as_frames(entries: Sequence[Entry]) -> list[Entry]:
-    live = live_photo_clips([Path(entry.path) for entry in entries if entry.path])
+    live = live_photo_clips([os.path.abspath(entry.path) for entry in entries if entry.path])
     expanded: list[Entry] = []
     for entry in entries:
         if entry.path is None or not is_clip(entry.path):
             expanded.append(entry)
             continue
-        beside_photo = Path(entry.path) in live
+        beside_photo = os.path.abspath(entry.path) in live
         try:
             with Video(entry.path) as video:
                 if not (beside_photo and video.duration <= _LIVE_PHOTO_SECONDS):

@@ -9,9 +9,10 @@ import numpy as np
 from PIL import Image
 
 from eigenlens.errors import DataError, warn
+from eigenlens.imaging.formats import PHOTO_SUFFIXES, suffix_of
 from eigenlens.sources.clips import is_clip, live_photo_clips, with_clips_as_frames
 from eigenlens.sources.entry import Entry, clean_label
-from eigenlens.sources.folders import PHOTO_SUFFIXES, label_folders, media_under
+from eigenlens.sources.folders import label_folders, media_under
 from eigenlens.sources.manifest import read_manifest
 from eigenlens.text import counted
 
@@ -62,14 +63,17 @@ def listed_photos(photos: Any, with_clips: bool = False) -> list[Entry]:
         photos = [photos]
     entries = []
     for position, photo in enumerate(photos):
-        if not isinstance(photo, str | os.PathLike):
+        if isinstance(photo, Entry):
+            entries.append(photo)
+        elif not isinstance(photo, str | os.PathLike):
             entries.append(Entry(_plain(photo, origin := f"photo {position}"), origin=origin))
         elif os.path.isdir(photo):
             found = media_under(Path(photo))
             if not (found := found if with_clips else _without_clips(photo, found)):
                 raise DataError(f"{photo}: no photos found in this folder")
-            entries += [Entry(path, name=path.relative_to(photo).as_posix()) for path in found]
-        elif Path(photo).suffix.lower() in _TABLE_SUFFIXES and os.path.isfile(photo):
+            start = str(Path(photo, "_"))[:-1]  # as pathlib writes it, with no "./"
+            entries += [Entry(start + name.replace("/", os.sep), name=name) for name in found]
+        elif suffix_of(photo) in _TABLE_SUFFIXES and os.path.isfile(photo):
             entries += read_manifest(Path(photo), labelled=False)
         else:
             entries.append(Entry(photo))
@@ -118,10 +122,12 @@ def _settle_unlabelled(entries: list[Entry], keep: bool) -> list[Entry]:
     return entries if keep else [entry for entry in entries if entry.label is not None]
 
 
-def _without_clips(folder: object, found: list[Path]) -> list[Path]:
-    if clips := set(filter(is_clip, found)) - live_photo_clips(found):
-        warn(f"{folder}: skipped {counted(len(clips), 'video')}; for those use eigenlens video")
-    return [path for path in found if not is_clip(path)]
+def _without_clips(folder: object, found: list[str]) -> list[str]:
+    if not (clips := {name for name in found if is_clip(name)}):
+        return found
+    if count := len(clips) - len(live_photo_clips(found)):
+        warn(f"{folder}: skipped {counted(count, 'video')}; for those use eigenlens video")
+    return [name for name in found if name not in clips]
 
 
 def _read_data(path: Path) -> list[Entry]:

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any, TypeAlias
@@ -18,7 +18,7 @@ _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 _RAW_BYTE = re.compile("[\ud800-\udfff]")  # how Python holds a name that is not UTF-8
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Entry:
     photo: Any
     label: Label | None = None
@@ -26,6 +26,7 @@ class Entry:
     name: str = ""  # within its folder or manifest
     origin: str = ""  # where to look, if something is wrong with it
     stranger: bool = False  # it has no label, and must never be given one
+    columns: Mapping[str, str] | None = None  # the other cells in its row of a catalogue
 
     @property
     def path(self) -> str | None:

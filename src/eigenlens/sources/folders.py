@@ -2,25 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from eigenlens.errors import DataError, warn
-from eigenlens.imaging.photo import looks_like_photo
+from eigenlens.imaging.formats import PHOTO_START, PHOTO_SUFFIXES, suffix_of
+from eigenlens.imaging.photo import first_bytes
 from eigenlens.sources.clips import is_clip
 from eigenlens.sources.entry import Entry, Label, clean_label
 from eigenlens.sources.layout import LAYOUT, check_layout
 from eigenlens.text import counted
 
-PHOTO_SUFFIXES = {
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".avif"),
-    *(".heic", ".heif", ".hif", ".tif", ".tiff", ".bmp", ".gif", ".ppm", ".pgm", ".pbm", ".pnm"),
-}
-_UNREAD_SUFFIXES = {
-    *(".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".srw"),
-    *(".3fr", ".iiq", ".sr2", ".jp2", ".jxl", ".psd", ".tga"),
-}
-_SIDECAR_SUFFIXES = {".txt", ".db", ".thm"}  # notes, and thumbnails of other files
+_HOUSEKEEPING = {".txt", ".csv", ".ini", ".xmp", ".db", ".thm"}  # notes, lists and thumbnails
+_PLACEHOLDER = ".icloud"  # a hidden file that stands for one that is not downloaded
 # A leading symbol alone is not enough, since people write labels such as "#1 Court" and "@home".
 _SYSTEM_FOLDER = re.compile(
     r"[#@$~]\S*(recycle|trash|snapshot|thumb|te?mp\b|cache|transcode|syno|eadir|sharebin)\S*"
@@ -28,32 +23,38 @@ _SYSTEM_FOLDER = re.compile(
     r"|system volume information|network trash folder|temporary items",
     re.IGNORECASE,
 )
+_KINDS_SHOWN = 8
 
 
 def photos_under(folder: Path) -> list[Path]:
-    return [path for path in media_under(folder) if not is_clip(path)]
+    return [folder / name for name in media_under(folder) if not is_clip(name)]
 
 
-def media_under(folder: Path, outside: Path | None = None) -> list[Path]:
-    """Every photo and clip at any depth, by name. No link leads back to ``outside`` or above."""
-    start = Path(os.path.realpath(outside or folder))
-    seen = {start, *start.parents} - (set() if outside else {start})
-    return list(_walk(folder, seen))
+def media_under(folder: Path) -> list[str]:
+    """Every photo and clip at any depth, by its path from ``folder``, with forward slashes."""
+    passed_over: Counter[str] = Counter()
+    found = list(_walk(str(folder), "", _above(folder), passed_over))
+    _warn_of(passed_over, folder)
+    return found
 
 
 def label_folders(root: Path) -> list[Entry]:
-    children = _children(root)
-    found = {child: media_under(child, root) for child in children if child.is_dir()}
+    passed_over: Counter[str] = Counter()
+    folders, loose = _contents(str(root), passed_over)
+    loose = [name for name in loose if not is_clip(name)]
+    outside = {os.path.realpath(root), *_above(root)}
+    found = {
+        folder: [folder / name for name in _walk(str(folder), "", set(outside), passed_over)]
+        for folder in map(root.joinpath, sorted(folders))
+    }
+    _warn_of(passed_over, root)
     filled = {folder: photos for folder, photos in found.items() if photos}
-    loose = [child for child in children if child not in found and _is_photo(child)]
     if not filled:
         cause = "the photos are in no label folder" if loose else "no photos found"
         raise DataError(f"{root}: {cause}; {LAYOUT.format(root)}")
     check_layout(root, filled)
     if loose:
-        warn(
-            f"{root}: skipped {counted(len(loose), 'photo')} in no label folder, as {loose[0].name}"
-        )
+        warn(f"{root}: skipped {counted(len(loose), 'photo')} in no label folder, as {min(loose)}")
     for folder in sorted(found.keys() - filled.keys()):
         warn(f"{folder}: skipped, as it holds no photos")
     return [
@@ -70,36 +71,66 @@ def _label_of(folder: Path) -> Label:
         raise DataError(f"{folder}: {error}; rename the folder") from None
 
 
-def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    real = Path(os.path.realpath(folder))
-    if real in seen:
+def _above(folder: Path) -> set[str]:
+    """The folders to which no link may lead back."""
+    return set(map(str, Path(os.path.realpath(folder)).parents))
+
+
+def _walk(folder: str, prefix: str, seen: set[str], passed_over: Counter[str]) -> Iterator[str]:
+    """In plain strings, since a Path for each of 100,000 files would take a second."""
+    if (real := os.path.realpath(folder)) in seen:
         return
     seen.add(real)
-    for child in _children(folder):
-        if os.path.isdir(child):
-            yield from _walk(child, seen)
-        elif is_clip(child) or _is_photo(child):
-            yield child
-        elif child.suffix.lower() in _UNREAD_SUFFIXES:
-            warn(f"{child}: skipped, as this format is not read; export it as JPEG")
+    folders, media = _contents(folder, passed_over)
+    for name in sorted([*folders, *media]):
+        if name in folders:
+            yield from _walk(os.path.join(folder, name), f"{prefix}{name}/", seen, passed_over)
+        else:
+            yield prefix + name
 
 
-def _children(folder: Path) -> list[Path]:
+def _contents(folder: str, passed_over: Counter[str]) -> tuple[set[str], list[str]]:
+    """The names of its folders, and of its photos and clips. Other files are counted by suffix."""
     try:
-        names = sorted(os.listdir(folder))
+        with os.scandir(folder) as listing:
+            children = list(listing)
     except OSError as error:
         warn(f"{folder}: skipped: {error.strerror}")
-        return []
-    return [folder / name for name in names if not (name[0] == "." or _is_system(folder, name))]
+        children = []
+    folders, media, others = set(), [], {}
+    for child in children:
+        name, suffix = child.name, suffix_of(child.name)
+        if name[0] == ".":
+            passed_over[suffix] += suffix == _PLACEHOLDER
+        elif os.path.isdir(child) if child.is_symlink() else child.is_dir():
+            if not _SYSTEM_FOLDER.fullmatch(name):
+                folders.add(name)
+        elif suffix in PHOTO_SUFFIXES or is_clip(name):
+            media.append(name)  # a suffix is believed, so that a damaged photo is named when read
+        elif suffix not in _HOUSEKEEPING and os.path.exists(child):
+            if PHOTO_START.match(start := first_bytes(child.path)):
+                media.append(name)
+            else:
+                others[name] = start
+    passed_over.update(map(suffix_of, _less_sidecars(others, media)))
+    return folders, media
 
 
-def _is_system(folder: Path, name: str) -> bool:
-    return bool(_SYSTEM_FOLDER.fullmatch(name)) and os.path.isdir(folder / name)
+def _less_sidecars(starts: dict[str, bytes], media: list[str]) -> Iterable[str]:
+    """A sidecar is text that is named after a photo, as IMG.jpg.json and IMG.AAE are."""
+    stems = {name.partition(".")[0] for name in media} if starts else set()
+    for name, start in starts.items():
+        is_text = bool(start) and b"\0" not in start and not start.startswith(b"%PDF")
+        if not (is_text and name.partition(".")[0] in stems):
+            yield name
 
 
-def _is_photo(path: Path) -> bool:
-    """A photo's suffix is believed, so that a damaged photo is named when it is read."""
-    suffix = path.suffix.lower()
-    if suffix in _SIDECAR_SUFFIXES or suffix in _UNREAD_SUFFIXES:  # raw files start as TIFFs do
-        return False
-    return suffix in PHOTO_SUFFIXES or looks_like_photo(path)
+def _warn_of(passed_over: Counter[str], folder: Path) -> None:
+    if kinds := sorted((+passed_over).items(), key=lambda kind: (-kind[1], kind[0])):
+        shown = [f"{count:,} {suffix or 'with no suffix'}" for suffix, count in kinds]
+        shown[_KINDS_SHOWN:] = ["..."] * (len(kinds) > _KINDS_SHOWN)
+        remedy = "download those in iCloud, and " * bool(passed_over[_PLACEHOLDER])
+        warn(
+            f"{folder}: skipped {counted(passed_over.total(), 'file')} whose format is not read "
+            f"({', '.join(shown)}); {remedy}export any pictures as JPEG or TIFF"
+        )

@@ -19,25 +19,27 @@ SYNONYMS = {
 }
 # What identify --csv adds. Its output is meant to be corrected and fed back.
 ANSWER_COLUMNS = "confidence", "best_guess", "nearest_photo", "error", "familiarity", "rotation"
+BUILDING_COLUMNS = "confidence", "left", "top", "right", "bottom", "rotation", "error"  # with --all
 
 
 def read_manifest(path: Path, labelled: bool) -> list[Entry]:
     """A row whose label is empty gives an entry with none."""
     needed = ["path", "label"] if labelled else ["path"]
     header, rows = read_table(path, needed, _COLUMNS, SYNONYMS)
-    if not labelled:
-        header = [name for name in header if not SYNONYMS["label"].fullmatch(name)]
-    if unused := [name for name in header if name not in _COLUMNS + ANSWER_COLUMNS]:
-        advice = "; facts about a label go in a file for --details" * labelled
-        warn(f"{path}: columns that are not used: {', '.join(dict.fromkeys(unused))}{advice}")
+    if labelled and (unused := [name for name in header if name not in _COLUMNS + ANSWER_COLUMNS]):
+        warn(
+            f"{path}: columns that are not used: {', '.join(unused)}; "
+            "facts about a label go in a file for --details"
+        )
     entries = []
     for origin, row in rows:
-        if not row["path"]:
+        if not (given := row.pop("path")):
             warn(f"{origin}: skipped, as its path is empty")
             continue
-        name = _existing_spelling(path.parent, row["path"])
+        name = _existing_spelling(path.parent, given)
         label = clean_label(row["label"]) if labelled and row["label"] else None
-        entries.append(Entry(path.parent / name, label, row.get("group", ""), name, origin))
+        group = row.get("group", "")
+        entries.append(Entry(path.parent / name, label, group, name, origin, columns=row))
     if not entries:
         raise DataError(f"{path}: lists no photos; add rows under the header")
     return entries

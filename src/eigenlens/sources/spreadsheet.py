@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eigenlens.errors import DataError
-from eigenlens.sources.folders import PHOTO_SUFFIXES
+from eigenlens.imaging.formats import PHOTO_SUFFIXES
 from eigenlens.text import from_spreadsheet_cell
 
 _HEADER_WITHIN = 20
@@ -53,6 +53,9 @@ def read_table(
     if twice := [name for name in single if lowered.count(name) > 1]:
         raise DataError(f"{path}, row {header_number}: two columns are named {twice[0]}; keep one")
     header = [name.lower() if name.lower() in known else name for name in spelt]
+    for place, name in enumerate(header):
+        while name and header[place] in header[:place]:
+            header[place] += "_"
     # Some programs end every row with a separator. Otherwise a spare empty cell means that a
     # comma has pushed text into the optional columns.
     if len(lines) > 1 and ", " not in text:
