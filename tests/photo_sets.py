@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from eigenlens.sources.street import NAMES, render_street
 
@@ -74,3 +74,12 @@ def wait_until(condition, seconds=60):
 
 def answers(recognizer, photos):
     return [answer.as_dict() for answer in recognizer.identify(photos)]
+
+
+def write_copies(folder, to=None, scale=0.5):
+    """Beside each photo, or under ``to``, a smaller and recompressed one, as messengers send."""
+    for photo in sorted(folder.rglob("*.jpg")):
+        copy = ((to or folder) / photo.relative_to(folder)).with_name(f"!sent-{photo.name}")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with Image.open(photo) as image:
+            ImageOps.scale(image, scale).save(copy, quality=60)

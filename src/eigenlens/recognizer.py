@@ -28,6 +28,7 @@ from eigenlens.recognition.training import cross_validated, saved_classifier, tr
 from eigenlens.sources.collection import labelled_photos, listed_photos, unlabelled_photos
 from eigenlens.sources.details import read_details
 from eigenlens.sources.entry import Entry, Label
+from eigenlens.store.copies import as_originals
 from eigenlens.store.gallery import Gallery
 from eigenlens.store.writing import locked_existing
 from eigenlens.subspace.catalogue import AUTO, NO_PROJECTION
@@ -346,7 +347,7 @@ def _with_photos(
     runner: Runner | None,
     relabel: bool = False,
 ) -> Gallery:
-    described = list(describe_readable(features, entries, runner, view))
+    described = as_originals([*describe_readable(features, entries, runner, view)], old, relabel)
     gallery, known = old.with_photos(described, relabel), set(old.photos.digest)
     new = {found.digest: entry for entry, found in described if found.digest not in known}
     warn_of_turned_photos(gallery.photos, new, features, runner)

@@ -19,7 +19,7 @@ from eigenlens.recognition.confidence import calibrations
 from eigenlens.recognition.references import Reference, References
 from eigenlens.recognition.retrieval import Evidence, Similarity
 from eigenlens.recognition.verification import match_patches
-from eigenlens.store.photos import Photos, no_patches
+from eigenlens.store.photos import PATCH_COLUMNS, Photos, blank_columns
 
 
 def confidences(model, photos):
@@ -147,7 +147,7 @@ def test_patches_take_under_20_kb_and_a_model_without_them_still_grows(weights, 
     full = Recognizer().fit(street / "new")
     full.save(tmp_path / "full")
     gallery = full.model.gallery
-    bare = replace(gallery, photos=replace(gallery.photos, **no_patches(12)))
+    bare = replace(gallery, photos=replace(gallery.photos, **blank_columns(PATCH_COLUMNS, 12)))
     full._model = replace(full.model, gallery=bare)
     full.save(tmp_path / "bare")
     assert (

@@ -72,7 +72,7 @@ def test_old_files_open_give_the_same_answers_and_take_edits(version, name, requ
         assert [c.score for c in answer.candidates] == pytest.approx(scores, abs=tolerance)
     assert model.add([stripes(3, 0)], ["new"]).predict([stripes(3, 0)]) == "new"
     model.rename("level", "flat").remove("slanted").save(tmp_path / "model")
-    assert rb"\"format\":2" in (tmp_path / "model").read_bytes()[:100]
+    assert rb"\"format\":3" in (tmp_path / "model").read_bytes()[:100]
     assert Recognizer.load(tmp_path / "model").classes_.tolist() == ["flat", "new", "upright"]
 
 

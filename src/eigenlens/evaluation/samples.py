@@ -20,6 +20,7 @@ from eigenlens.recognition.groups import related_photos
 from eigenlens.sources.collection import labelled_photos, listed_photos
 from eigenlens.sources.entry import clean_label, label_key
 from eigenlens.sources.matrices import read_rows
+from eigenlens.store.copies import as_originals
 from eigenlens.store.gallery import Gallery
 
 _MOST_DENSE = 50_000_000  # numbers
@@ -98,6 +99,7 @@ def gather(
     if not labelled:
         rows = np.array([description.descriptor for _, description in described])
         return replace(_from_rows(rows, None, None), photos=[e.photo for e, _ in described])
+    described = as_originals(described, Gallery.empty())
     photos = Gallery.empty().with_photos(described).photos
     place = {digest: row for row, digest in enumerate(photos.digest)}
     kept = [(entry, place[found.digest]) for entry, found in described if found.digest in place]

@@ -5,6 +5,7 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import fields
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from eigenlens.files import cache_folder, read_checksummed, write_checksummed
 
 SIZE_LIMIT = 2**31
 _SHELVES = 256  # folders with an equal share of the limit, so that a run tidies only its own
+_TIDY_EVERY = 64  # entries, or a long run would fill the disk before it ends
 _STORED = [field.name for field in fields(Description) if field.name != "digest"]
 
 
@@ -27,6 +29,7 @@ class DescriptionCache:
         self._settings = json.dumps([extractor.settings(), _STORED], sort_keys=True)
         self._folder = cache_folder() / "descriptions"
         self._written: set[Path] = set()
+        self._puts = count(1)
         self._failure: OSError | None = None
 
     def get(self, digest: str, view: View) -> Description | None:
@@ -44,20 +47,26 @@ class DescriptionCache:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_checksummed(path, save(arrays))
             self._written.add(path.parent)
+            if next(self._puts) % _TIDY_EVERY == 0:
+                _tidy(path.parent)
         except OSError as error:
             self._failure = error
 
     def close(self) -> None:
-        """Drop the oldest entries past the limit."""
         if self._failure:
             warn(f"{self._folder}: went on without the descriptor cache ({self._failure.strerror})")
         for shelf in list(self._written):
-            with suppress(OSError):  # another run is tidying too
-                room = SIZE_LIMIT // _SHELVES
-                for entry in sorted(os.scandir(shelf), key=lambda entry: -entry.stat().st_mtime):
-                    if (room := room - entry.stat().st_size) < 0:
-                        os.unlink(entry)
+            _tidy(shelf)
 
     def _path(self, digest: str, view: View) -> Path:
         key = hashlib.sha256((self._settings + json.dumps(view) + digest).encode()).hexdigest()
         return self._folder / f"{int(key[:2], 16) % _SHELVES:02x}" / key[2:]
+
+
+def _tidy(shelf: Path) -> None:
+    """Drop the oldest entries past the limit."""
+    with suppress(OSError):  # another run is tidying too
+        room = SIZE_LIMIT // _SHELVES
+        for entry in sorted(os.scandir(shelf), key=lambda entry: -entry.stat().st_mtime):
+            if (room := room - entry.stat().st_size) < 0:
+                os.unlink(entry)

@@ -27,6 +27,7 @@ from eigenlens.features.foreign import ForeignExtractor
 from eigenlens.imaging.appearance import resized
 from eigenlens.imaging.blank import is_blank
 from eigenlens.imaging.box import WHOLE, Box
+from eigenlens.imaging.fingerprint import fingerprint
 from eigenlens.imaging.letterboxing import inside_letterboxing
 from eigenlens.imaging.snapshot import Snapshot
 from eigenlens.numerics.arrays import Array
@@ -99,7 +100,7 @@ class Subject:
     def _here(self, view: View) -> Description:
         extractor = self.extractor
         pixels, slot, box = self._crop(view.box, view.windows)
-        blank = is_blank(pixels)
+        blank, mark = is_blank(pixels), fingerprint(self._crop(WHOLE)[0])
         if view.coarse:
             pixels = resized(pixels, extractor.coarse_size(*pixels.shape[1::-1]))
         pixels = np.ascontiguousarray(np.rot90(pixels, -view.rotation // 90))
@@ -107,6 +108,8 @@ class Subject:
             extractor.describe_windows(pixels) if view.windows else extractor(pixels),
             digest=self._snapshot.digest,
             capture_slot=slot,
+            fingerprint=mark,
+            source_size=(self._snapshot.n_pixels, self._snapshot.n_bytes),
             frame=box,
             rotation=view.rotation,
             blank=blank,
@@ -209,7 +212,7 @@ def describe(
 
 
 def readable(
-    entries: Sequence[Entry], results: Iterable[Result | PhotoError]
+    entries: Sequence[Entry], results: Iterable[Result | PhotoError], may_all_fail: bool = False
 ) -> Iterator[tuple[Entry, Result]]:
     """Each entry with its result, less the unreadable ones, which are named in warnings."""
     failures = []
@@ -219,7 +222,7 @@ def readable(
             failures.append(result)
         else:
             yield entry, result
-    if entries and len(failures) == len(entries):
+    if entries and len(failures) == len(entries) and not may_all_fail:
         advice = "see the warnings"
         if isinstance(failures[0], MissingPhotoError):
             advice = f"the first was looked for at {os.path.abspath(entries[0].photo)}"
@@ -232,15 +235,17 @@ def describe_readable(
     entries: Sequence[Entry],
     runner: Runner | None = None,
     view: View = View(),
+    may_all_fail: bool = False,
 ) -> Iterator[tuple[Entry, Description]]:
     """The photos that can be learnt from. A blank one would give its label to every other."""
-    return readable(entries, map(_unless_blank, describe(extractor, entries, runner, view)))
+    results = for_each_photo(lambda p: not_blank(p.describe(view)), extractor, entries, runner)
+    return readable(entries, results, may_all_fail)
 
 
-def _unless_blank(result: Description | PhotoError) -> Description | PhotoError:
-    if isinstance(result, Description) and result.blank:
-        return PhotoError("the picture is blank; remove it")
-    return result
+def not_blank(description: Description) -> Description:
+    if description.blank:
+        raise PhotoError("the picture is blank; remove it")
+    return description
 
 
 def _loaded(photo: Any) -> Any:

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from eigenlens.imaging.box import WHOLE, Box
+from eigenlens.imaging.fingerprint import FINGERPRINT_BYTES
 from eigenlens.imaging.photo import NO_CAPTURE_SLOT
 from eigenlens.numerics.arrays import Array
 
@@ -33,7 +34,7 @@ def _nothing(dtype: Any, dimensions: int) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """All that is taken from one photo. All but the last three are columns of the store."""
+    """All that is taken from one photo. All but the last four are columns of the store."""
 
     descriptor: Array  # float32 (length,)
     parts: Array = _nothing(np.float16, 2)  # (parts, length)
@@ -42,9 +43,16 @@ class Description:
     grid: Array = _nothing(np.int64, 1)  # the rows and columns of patches
     digest: str = ""
     capture_slot: int = NO_CAPTURE_SLOT
+    fingerprint: Array = field(default_factory=lambda: np.zeros(FINGERPRINT_BYTES, np.uint8))
+    source_size: tuple[int, int] = 0, 0  # the whole photo's pixels, and its file's bytes
     frame: Sequence[float] = WHOLE  # the box that was described
     rotation: int = 0  # by which that box was turned
     blank: bool = False  # it shows nothing, so nothing may be learnt from it
+
+    def identity(self) -> "Description":
+        """Only what tells this photo from others and from its copies, to spare memory."""
+        kept = "digest", "fingerprint", "source_size"
+        return Description(np.empty(0), **{name: getattr(self, name) for name in kept})
 
 
 @dataclass

@@ -2,15 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from sklearn.exceptions import NotFittedError
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import check_is_fitted
-
 from eigenlens.errors import ParameterError
 from eigenlens.features.extractor import Extractor
 from eigenlens.features.foreign import ForeignExtractor
 from eigenlens.features.registry import build_extractor
-from eigenlens.features.transformers import DinoV2, Gist, Pixels
 
 
 class Features(NamedTuple):
@@ -24,6 +19,10 @@ def resolve_features(features: Any) -> Features:
         return Features(features)
     if isinstance(features, str):
         return Features(build_extractor(features.lower()))
+    from sklearn.pipeline import Pipeline  # only now, as a search must start quickly
+
+    from eigenlens.features.transformers import DinoV2, Gist, Pixels
+
     if type(features) in (Gist, Pixels, DinoV2):
         return Features(features.extractor())
     if not hasattr(features, "transform"):
@@ -37,6 +36,9 @@ def resolve_features(features: Any) -> Features:
 
 
 def _unfitted(step: Any) -> bool:
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
     if not hasattr(step, "__sklearn_tags__"):  # "passthrough", or a class that cannot say
         return False
     try:

@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import cache
 from typing import Any, TypeAlias
@@ -18,8 +18,9 @@ from PIL import ExifTags, Image, JpegImagePlugin
 from eigenlens.errors import PhotoError
 from eigenlens.imaging.appearance import OVERSAMPLING, viewer_pixels
 from eigenlens.imaging.failures import MAX_PIXELS, checking_memory, explained
+from eigenlens.imaging.formats import SIGNATURE_BYTES
 from eigenlens.imaging.jpeg import JPEG_START, with_end_marker
-from eigenlens.imaging.opening import PHOTO_START, SIGNATURE_BYTES, byte_stream, open_image
+from eigenlens.imaging.opening import byte_stream, open_image
 from eigenlens.imaging.positions import Position, recorded_position
 from eigenlens.numerics.arrays import Array
 
@@ -28,6 +29,7 @@ Fit: TypeAlias = Callable[[int, int], tuple[int, int]]
 
 NO_CAPTURE_SLOT = -1
 _LARGE_PIXELS = 25_000_000
+_USUAL_HALVINGS = 5
 # One thread, not a lock: each thread's allocator would keep a large photo's worth of memory.
 _large_photos = cache(lambda process: ThreadPoolExecutor(1))  # a fork needs its own
 
@@ -54,12 +56,28 @@ def _read(photo: Photo, fit: Fit) -> tuple[Array, int]:
         held = image.width * image.height if image.info.get("progressive") else 0
         if image is not photo and isinstance(image, JpegImagePlugin.JpegImageFile):
             image.draft(None, size)
+        if image is not photo and image.format == "JPEG2000":
+            image = _lower_resolution(photo, image, size, stack)
         held = max(held, image.width * image.height)
         with checking_memory(held):
             if held <= _LARGE_PIXELS:
                 return _decode(image, size, stack)
             job = _large_photos(os.getpid()).submit(_decode_large, photo, image, size, stack)
             return job.result()
+
+
+def _lower_resolution(
+    photo: Photo, image: Image.Image, size: tuple[int, int], stack: ExitStack
+) -> Image.Image:
+    """JPEG 2000 holds the picture at several sizes, and the full one takes seconds to decode."""
+    halvings = min(_USUAL_HALVINGS, (image.width // size[0] // 2).bit_length() - 1)
+    for count in range(halvings, 0, -1):
+        with suppress(OSError):  # the file lacks this size, or Pillow rounds it wrongly
+            smaller: Any = open_image(photo, stack)
+            smaller.reduce = count
+            smaller.load()
+            return smaller.copy()
+    return image
 
 
 def _mended_jpeg(photo: Photo) -> bytes | None:
@@ -134,13 +152,13 @@ def photo_position(photo: Photo) -> Position | None:
             return None
 
 
-def looks_like_photo(path: "str | os.PathLike[str]") -> bool:
-    """Whether it is a regular file that begins as one of the formats that are read."""
+def first_bytes(path: "str | os.PathLike[str]") -> bytes:
+    """Enough to tell its format. Empty for a raw file, and for one that cannot be opened."""
     try:
         with ExitStack() as stack:
-            return bool(PHOTO_START.match(byte_stream(path, stack).read(SIGNATURE_BYTES)))
+            return byte_stream(path, stack).read(SIGNATURE_BYTES)
     except (OSError, ValueError, PhotoError):
-        return False
+        return b""
 
 
 def is_animated_gif(photo: Photo) -> bool:

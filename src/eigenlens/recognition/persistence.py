@@ -1,6 +1,7 @@
 """A model to and from its file. docs/model-file.md gives the format."""
 
 import math
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -79,6 +80,13 @@ def load_model(
     references = header.levels or measure_references(photos, related_photos(photos), space)
     model = Model(extractor, gallery, space, references, header.recipe, header.review)
     return model if threshold is None else model.with_threshold(threshold)
+
+
+def as_model(given: Any) -> Model | None:
+    """From a ``Recognizer``, a model or its file."""
+    if isinstance(given, str | os.PathLike):
+        return load_model(Path(given))
+    return getattr(given, "model", given)
 
 
 def load_for_editing(path: Path, weights: Path | None = None) -> Model:

@@ -74,6 +74,12 @@ def alignment_lead(
     return float(first - runner_up)
 
 
+def aligned_share(query: Description, other: Description) -> float:
+    """How well one map lays the query on the other photo, from 0 to 1."""
+    ours = _Keypoints.of(query)
+    return next(_alignments(ours, _Keypoints.of(other), [False])) / float(ours.weights.sum())
+
+
 class _Keypoints(NamedTuple):
     """A photo's patches, less their mean, which takes out what the light adds to all of them."""
 

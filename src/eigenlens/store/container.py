@@ -17,7 +17,7 @@ from xxhash import xxh3_128
 from eigenlens.errors import ModelError
 from eigenlens.numerics.arrays import Array, blocks
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _KEY = "eigenlens"
 _UNSET = "0" * 32
 _START = 512  # bytes, within which a file says what it is and gives its checksum

@@ -27,6 +27,7 @@ class Photos:
     group: Array = column(object)  # the user's, or ""
     y: Array = column(np.int64)  # a row of the buildings, UNLABELLED or STRANGER
     capture_slot: Array = column(np.int64)
+    fingerprint: Array = column(np.uint8)  # zeros for a photo from before format 3
     descriptor: Array = column(np.float32)
     parts: Array = column(np.float16, bulky=True)
     patches: Array = column(np.int8, bulky=True)
@@ -68,7 +69,7 @@ class Photos:
         if not len(self) or not len(other):
             return (only := self if len(self) else other).take(np.argsort(only.digest))
         if other.has_patches and not self.has_patches:
-            other = replace(other, **no_patches(len(other)))
+            other = replace(other, **blank_columns(PATCH_COLUMNS, len(other)))
         places = np.argsort(np.argsort(np.append(self.digest, other.digest)))
         columns = {}
         for each in COLUMNS:
@@ -82,6 +83,6 @@ COLUMNS = fields(Photos)
 _DESCRIBED = {each.name for each in COLUMNS} & {each.name for each in fields(Description)}
 
 
-def no_patches(n_photos: int) -> dict[str, Array]:
-    empty = {name: getattr(Description(np.empty(0)), name) for name in PATCH_COLUMNS}
-    return {name: np.empty((n_photos, *a.shape), a.dtype) for name, a in empty.items()}
+def blank_columns(names: Sequence[str], n_photos: int) -> dict[str, Array]:
+    empty = {name: getattr(Description(np.empty(0)), name) for name in names}
+    return {name: np.zeros((n_photos, *a.shape), a.dtype) for name, a in empty.items()}

@@ -12,7 +12,7 @@ from eigenlens.sources.entry import Label
 from eigenlens.store.buildings import Building, rows_by_label
 from eigenlens.store.container import Container
 from eigenlens.store.gallery import Gallery
-from eigenlens.store.photos import COLUMNS, PATCH_COLUMNS, STRANGER, Photos, no_patches
+from eigenlens.store.photos import COLUMNS, PATCH_COLUMNS, STRANGER, Photos, blank_columns
 
 
 def gallery_contents(gallery: Gallery) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -26,7 +26,7 @@ def gallery_contents(gallery: Gallery) -> tuple[dict[str, Any], dict[str, Array]
 
 
 def read_gallery(file: Container, extractor: ImageExtractor) -> Gallery:
-    read = _read_format_1 if file.header["format"] == 1 else _read_format_2
+    read = _read_format_1 if file.header["format"] == 1 else _read_columns
     photos, buildings = read(file, extractor.row_shapes())
     if photos.y.min() < STRANGER or len(rows_by_label(buildings)) != len(buildings):
         raise ValueError("its photos and buildings do not agree")
@@ -38,10 +38,12 @@ def read_gallery(file: Container, extractor: ImageExtractor) -> Gallery:
     return Gallery.ordered(photos, buildings)
 
 
-def _read_format_2(file: Container, shapes: dict[str, Any]) -> tuple[Photos, list[Building]]:
+def _read_columns(file: Container, shapes: dict[str, Any]) -> tuple[Photos, list[Building]]:
     text = msgspec.convert(file.header["photos"], dict[str, list[str]])
     n = len(text["digest"])
-    columns = {} if "photos.patches" in file else no_patches(n)
+    columns = {} if "photos.patches" in file else blank_columns(PATCH_COLUMNS, n)
+    if file.header["format"] == 2:
+        columns |= blank_columns(["fingerprint"], n)
     for column in [each for each in COLUMNS if each.name not in columns]:
         name, dtype, bulky = column.name, column.metadata["dtype"], column.metadata["bulky"]
         if dtype is object:
@@ -66,5 +68,5 @@ def _read_format_1(file: Container, shapes: dict[str, Any]) -> tuple[Photos, lis
         capture_slot=np.array(slots),
         descriptor=file.array("descriptors", (n, length), np.float32),
         parts=parts.reshape(n, *shapes["parts"]),
-        **no_patches(n),
+        **blank_columns([*PATCH_COLUMNS, "fingerprint"], n),
     ), buildings
