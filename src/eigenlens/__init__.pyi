@@ -1,4 +1,5 @@
 from .archive.piles import sort_photos as sort_photos
+from .archive.search import find_photos as find_photos
 from .errors import EigenlensError as EigenlensError
 from .evaluation.comparison import compare as compare
 from .evaluation.comparison import compare_table as compare_table

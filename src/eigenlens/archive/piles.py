@@ -1,30 +1,29 @@
 """From a camera roll to piles, some of which a model may already know."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from sklearn.base import clone
 
 from eigenlens import constants
+from eigenlens.archive.graph import NeighbourGraph
+from eigenlens.archive.index import Batch, summarised
+from eigenlens.archive.summaries import distinct, summary
 from eigenlens.errors import DataError, ParameterError
-from eigenlens.features.describe import Runner, describe_readable
-from eigenlens.features.extractor import Description
+from eigenlens.features.describe import Describable, Runner, for_each_photo, not_blank, readable
 from eigenlens.features.pipelines import resolve_features
-from eigenlens.numerics.arrays import Array, blocks, class_members, smallest, unit_rows
-from eigenlens.numerics.scatter import within_whitening
+from eigenlens.numerics.arrays import Array, class_members
+from eigenlens.recognition.decision import Match
 from eigenlens.recognition.model import Model
-from eigenlens.recognition.persistence import load_model
+from eigenlens.recognition.persistence import as_model
 from eigenlens.recognition.space import preprocessed
 from eigenlens.sources.collection import listed_photos
-from eigenlens.sources.entry import Label
+from eigenlens.sources.entry import Entry, Label
 
-MOST_PHOTOS = 20_000  # all pairs are compared, which then takes 4 GB
+MOST_PHOTOS = 200_000  # finding each photo's neighbours takes time as the square of this
 NO_PILE = -1
+_GUESS = np.dtype([("building", int), ("confidence", float), ("named", bool), ("final", bool)])
 
 
 class SortedPhoto(NamedTuple):
@@ -40,61 +39,100 @@ def sort_photos(
     Piles are "pile-1", "pile-2" and so on, from the largest. With ``model``, a ``Recognizer`` or
     its file, known buildings get their names, and its descriptor replaces ``features``.
     """
-    if isinstance(model, str | os.PathLike):
-        model = load_model(Path(model))
-    known: Model | None = getattr(model, "model", model)
+    known, runner = as_model(model), runner or Runner()
+    extractor, steps = (known.features, None) if known else resolve_features(features)
+    if not (entries := listed_photos(extractor.photos_in(photos))):
+        return []
+    check_limit(len(entries))
+    guesses = np.zeros(len(entries), _GUESS)
     if known:
-        extractor, preprocessing, view = known.features, known.space.preprocessing, known.view
+        batches = _guessing(known, entries, runner, guesses)
     else:
-        extractor, preprocessing = resolve_features(features)
-        view = extractor.training_view
-    entries = listed_photos(extractor.photos_in(photos))
-    _check_count(len(entries))
-    described = list(describe_readable(extractor, entries, runner, view))
-    # In order of digest, so that neither copies nor the order of the files changes a pile.
-    distinct = dict(sorted({d.digest: (entry, d) for entry, d in described}.items()))
-    descriptions = [description for _, description in distinct.values()]
-    if preprocessing is not None and descriptions and not known:
-        preprocessing = _fitted_without_labels(preprocessing, descriptions)
-    piles = find_piles(descriptions, preprocessing)
+        batches = summarised(extractor, entries, extractor.training_view, runner)
+    places, found = _gathered(batches, len(entries))
+    rows, original = distinct(found)
+    X, parts = found["descriptor"][rows], found["part"][rows]
+    del found
+    if steps is not None:
+        steps = _fitted_without_labels(steps, X.astype(np.float32))
+    if (steps := known.space.preprocessing if known else steps) is not None:
+        X, stepped = preprocessed(steps, X.astype(np.float32), parts[:, None])
+        parts = parts if stepped is None else stepped[:, 0]
+    piles = piles_in(NeighbourGraph(X, parts))
     labels: list[Label | None] = [None] * len(piles)
     if known:
-        if known.recipe.threshold is None:
-            labels = _pooled_labels(known, descriptions, piles)
-        else:  # a threshold judges each photo alone
-            answers = known.identify([entry for entry, _ in distinct.values()], 1, runner)
-            labels = [answer.label for answer in answers]
+        labels = pooled_labels(known, guesses[places[rows]], piles)
         piles = _by_size(np.where([label is None for label in labels], piles, NO_PILE))
     taken = set(map(str, known.gallery.labels if known else ()))
-    for rows, name in zip(_members(piles), _pile_names(taken), strict=False):
-        for row in rows:
+    for members, name in zip(_members(piles), _pile_names(taken), strict=False):
+        for row in members:
             labels[row] = name
-    label_of = dict(zip(distinct, labels, strict=True))
-    return [SortedPhoto(e.path or e.origin, label_of[found.digest]) for e, found in described]
+    in_order = sorted(zip(places.tolist(), original.tolist(), strict=True))
+    return [SortedPhoto(entries[p].path or entries[p].origin, labels[row]) for p, row in in_order]
 
 
-def _fitted_without_labels(steps: Any, photos: Sequence[Description]) -> Any:
+def piles_in(graph: NeighbourGraph) -> Array:
+    """A pile for each photo, numbered from the largest, or NO_PILE."""
+    return _by_size(graph.clusters(constants.PILE_COSINE))
+
+
+def guess_of(match: Match) -> Array:
+    """All that ``pooled_labels`` needs of a match."""
+    return np.array((match.building, match.confidence, *match.decision), _GUESS)
+
+
+def pooled_labels(model: Model, guesses: Array, piles: Array) -> list[Label | None]:
+    """A doubtful photo goes with its pile, whose photos together say more than one does."""
+    buildings, chances, named, final = (guesses[name].copy() for name in _GUESS.names or ())
+    for rows in _members(piles):
+        support = np.bincount(buildings[rows], chances[rows]) / len(rows)
+        if support.max() >= model.calibration.least_confidence:
+            named[rows] |= (buildings[rows] == support.argmax()) & ~final[rows]
+        else:
+            named[rows] &= (chances[rows] >= constants.SURE) | final[rows]
+    return [model.gallery.labels[y] if ok else None for y, ok in zip(buildings, named, strict=True)]
+
+
+def _guessing(
+    model: Model, entries: Sequence[Entry], runner: Runner, guesses: Array
+) -> Iterator[Batch]:
+    """Each photo's summary, with ``guesses`` filled in on the way, as patches cannot be kept."""
+    place_of, _ = {entry: place for place, entry in enumerate(entries)}, model.matcher
+
+    def ask(photo: Describable) -> tuple[Array, Array]:
+        found = not_blank(photo.describe(model.view))
+        # A threshold judges each photo alone, and so must see it just as identify does.
+        if model.recipe.threshold is not None:
+            return summary(found), guess_of(model.best_match(photo))
+        return summary(found), guess_of(model.matcher.match(found))
+
+    results = for_each_photo(ask, model.features, entries, runner)
+    for entry, (found, guess) in readable(entries, results):
+        guesses[place_of[entry]] = guess
+        yield [place_of[entry]], found
+
+
+def _gathered(batches: Iterable[Batch], most: int) -> tuple[Array, Array]:
+    """Into one array as they come, since joining them at the end would hold each twice."""
+    places: list[int] = []
+    for some, found in batches:
+        if not places:
+            gathered = np.empty(most, found.dtype)
+        gathered[len(places) : len(places) + len(some)] = found
+        places += some
+    return np.array(places), gathered[: len(places)]
+
+
+def _fitted_without_labels(steps: Any, X: Array) -> Any:
+    from sklearn.base import clone
+
     try:
-        return clone(steps).fit(np.array([photo.descriptor for photo in photos]))
+        return clone(steps).fit(X)
     except (TypeError, ValueError) as error:
         raise ParameterError(
             f"the steps of features that learn cannot be fitted without labels ({error}); "
             "fit them first, or leave them out"
         ) from None
-
-
-def _pooled_labels(model: Model, photos: Sequence[Description], piles: Array) -> list[Label | None]:
-    """A doubtful photo goes with its pile, whose photos together say more than one does."""
-    matches = ((m.building, m.confidence, *m.decision) for m in map(model.matcher.match, photos))
-    guesses, chances, named, final = np.array([*matches] or np.empty((0, 4))).T
-    guesses, named, final = guesses.astype(int), named > 0, final > 0
-    for rows in _members(piles):
-        support = np.bincount(guesses[rows], chances[rows]) / len(rows)
-        if support.max() >= model.calibration.least_confidence:
-            named[rows] |= (guesses[rows] == support.argmax()) & ~final[rows]
-        else:
-            named[rows] &= chances[rows] >= constants.SURE
-    return [model.gallery.labels[y] if ok else None for y, ok in zip(guesses, named, strict=True)]
 
 
 def _members(piles: Array) -> list[Array]:
@@ -105,55 +143,12 @@ def _pile_names(taken: set[str]) -> Iterator[str]:
     return (name for number in count(1) if (name := f"pile-{number}") not in taken)
 
 
-def _check_count(n_photos: int) -> None:
+def check_limit(n_photos: int) -> None:
     if n_photos > MOST_PHOTOS:
         raise DataError(
             f"{n_photos:,} photos are past the limit of {MOST_PHOTOS:,} at a time; sort some, "
             "train on them, and sort the rest in parts with --model"
         )
-
-
-def find_piles(photos: Sequence[Description], preprocessing: Any = None) -> Array:
-    """A pile for each photo, numbered from the largest, or NO_PILE."""
-    _check_count(len(photos))
-    if len(photos) < 2:
-        return np.full(len(photos), NO_PILE)
-    X = np.array([photo.descriptor for photo in photos])
-    parts: Array | None = np.array([photo.parts for photo in photos])
-    if preprocessing is not None:
-        X, parts = preprocessed(preprocessing, X, parts)
-    with_parts = X if parts is None else np.vstack([X, parts.reshape(-1, X.shape[1])])
-    views = len(with_parts) // len(X) - 1
-    piles = np.arange(len(X))
-    # Each round whitens by how the last round's piles, and the parts of a photo, vary within.
-    for least_similarity in constants.PILE_COSINES:
-        whitening = within_whitening(
-            with_parts, np.append(piles, piles.repeat(views)), constants.PILE_SHRINKAGE
-        )
-        rows = unit_rows(whitening.damped(X - X.mean(axis=0)))
-        piles = _average_linkage(_query_expansion(rows), least_similarity)
-    return _by_size(piles)
-
-
-def _query_expansion(rows: Array) -> Array:
-    """Each row as the weighted mean of its neighbours, which links the views along a walk."""
-    expanded = np.empty_like(rows)
-    for block in blocks(len(rows), len(rows)):
-        similarity = rows[block] @ rows.T
-        nearest = smallest(-similarity, 1 + constants.PILE_NEIGHBOURS)  # the row itself among them
-        weights = np.take_along_axis(similarity, nearest, 1).clip(0) ** 2
-        expanded[block] = np.einsum("ij,ijk->ik", weights, rows[nearest])
-    return unit_rows(expanded)
-
-
-def _average_linkage(rows: Array, least_similarity: float) -> Array:
-    n = len(rows)
-    distances, filled = np.empty(n * (n - 1) // 2), 0
-    for block in blocks(n, n):
-        for place, row in enumerate(rows[block] @ rows[block.start :].T, 1):
-            distances[filled : (filled := filled + len(row) - place)] = row[place:]
-    np.subtract(1, distances, out=distances).clip(0, out=distances)
-    return fcluster(linkage(distances, "average"), 1 - least_similarity, "distance") - 1
 
 
 def _by_size(piles: Array) -> Array:

@@ -12,9 +12,9 @@ from eigenlens import __version__
 from eigenlens.cli import options
 
 # In the order of --help. Each is the function of that name, in the module of that name.
-_COMMANDS = (
-    "demo train identify evaluate sort label video add remove rename info compare serve download"
-)
+_COMMANDS = """
+    demo train identify evaluate find sort label video add remove rename info compare serve download
+"""
 
 
 def _with_threads(command: Callable[..., None]) -> Callable[..., None]:

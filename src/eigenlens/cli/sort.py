@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from eigenlens.cli import options
+from eigenlens.cli.into import Into, photos_and_filing, report
 from eigenlens.cli.output import Output, chosen_format, path_from, results_to
 from eigenlens.cli.terminal import csv_printer, say
 from eigenlens.text import counted
 
 if TYPE_CHECKING:
+    from eigenlens.archive.filing import Filing
     from eigenlens.archive.piles import SortedPhoto
 
 _EXAMPLES = 3
@@ -23,6 +25,7 @@ def sort(
         Path | None,
         Option("--model", metavar="MODEL", help="Give the buildings that it knows their names."),
     ] = None,
+    into: Into = None,
     as_csv: options.Csv = False,
     output: Output = None,
     features: options.Features = options.DEFAULT_FEATURES,
@@ -36,9 +39,13 @@ def sort(
 
     known = load_model(model, weights) if model else None
     chosen = options.chosen_features(features, weights)
+    entries, filing = photos_and_filing(photos, into)
     with results_to(output, model, *photos):
         with options.photo_runner(scheduler, no_cache, then="Sorting") as runner:
-            piles = _by_label(sort_photos(photos, known, features=chosen, runner=runner))
+            piles = _by_label(sort_photos(entries, known, features=chosen, runner=runner))
+        if filing:
+            _file(piles, filing, set(map(str, known.gallery.labels if known else ())))
+        report(filing)
         if chosen_format(output, csv=as_csv):
             write = csv_printer(["path", "label"])
             for label, paths in piles.items():
@@ -51,6 +58,14 @@ def sort(
             say(f"{label or '(no pile)'}: {counted(len(paths), 'photo')}  {examples}")
         say()
         say("These are guesses. To look at them and name them: eigenlens label MODEL PHOTOS")
+
+
+def _file(piles: dict[str, list[str]], filing: "Filing", known: set[str]) -> None:
+    for pile in piles.keys() - known - {""}:
+        filing.check_holds_only(pile, piles[pile])
+    for name in filter(None, piles):
+        for photo in piles[name]:
+            filing.add(name, photo)
 
 
 def _by_label(found: "list[SortedPhoto]") -> dict[str, list[str]]:

@@ -72,11 +72,26 @@ SUSPECT_SHRINKAGE = 0.7  # of the whitening between those two buildings
 ENOUGH_PHOTOS = 5  # advice, not a measurement: the smallest models that the benchmarks stress
 ENOUGH_BUILDINGS = 5  # advice too
 
-# Piles. Chosen on a person's decisions for campus, poznan and monuments.
-PILE_COSINES = 0.6, 0.48, 0.48  # * for each round, the least mean cosine between joined piles
-PILE_NEIGHBOURS = 8  # * in query expansion, and for suggestions before a label is learnt
-PILE_SHRINKAGE = 0.3  # *
+# The neighbour graph and its piles. Chosen by a random search, on a person's decisions for every
+# set but campus, whole and cut to a few photos a building.
+GRAPH_SHRINKAGE = 0.2  # * of the whitening by how a photo's parts differ from it
+GRAPH_LEVELLING = 0.2  # * the power of its variance by which a principal direction is divided
+GRAPH_NEIGHBOURS = 5  # *
+GRAPH_DAMPING = 0.9  # the share that each step of the diffusion passes on
+GRAPH_WEAK_COSINE = 0.15  # * an edge this strong pulls as much as a photo holds back
+GRAPH_CORE_COSINE = 0.85  # * the least mean cosine in the piles of the second whitening,
+GRAPH_CORE_SHRINKAGE = 0.5  # * and its shrinkage
+PILE_COSINE = 0.6  # * the least mean cosine between two piles that are joined
+
+# Searching. Chosen on monuments, drives, the faces, COIL and route.
+FIND_GRAPH_WEIGHT = 10  # * where the plain cosine has 1
+FIND_ALIGNMENT_WEIGHT = 5  # *
+FIND_VERIFIED = 20  # * leaders
+PILE_NEIGHBOURS = 8
 SUGGESTED_FROM = 0.25  # the confidence from which the labelling page offers a photo; a guess
+
+# Chosen on shrunk and recompressed photos of every set, and on the closest different photos.
+COPY_MOST_BITS = 14  # of 256, in which the fingerprints of copies differ; it must be under 16
 
 # Video, in log-odds. Chosen on the film made from drives. One frame counts for less than a change
 # of label costs, so it neither makes a segment nor breaks one.

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from eigenlens.archive.graph import NeighbourGraph
 from eigenlens.archive.labelling import suggestions
 from eigenlens.archive.labelling.learner import Learner
 from eigenlens.archive.labelling.roles import ABSENT, UNDECIDED, Change, DescribedPhotos, Role
 from eigenlens.archive.labelling.state import LabellingState, Step
-from eigenlens.archive.piles import NO_PILE, find_piles
+from eigenlens.archive.piles import NO_PILE, piles_in
+from eigenlens.archive.summaries import summary
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import UNLABELLED
 from eigenlens.sources.entry import clean_label
@@ -152,7 +156,8 @@ class Session:
             d for d in self.described if d not in piles and roles.get(d, ABSENT) in UNDECIDED
         )
         if new:
-            found = find_piles([self.described[digest][1] for digest in new])
+            records = np.concatenate([summary(self.described[digest][1]) for digest in new])
+            found = piles_in(NeighbourGraph(records["descriptor"], records["part"]))
             found[found != NO_PILE] += self._next_pile()
             self._state.update(piles=piles | dict(zip(new, found.tolist(), strict=True)))
 

@@ -7,11 +7,15 @@ from collections import Counter
 import numpy as np
 import pytest
 from matrices import blobs
-from photo_sets import KNOWN, run
+from photo_sets import KNOWN, run, write_copies
+from scipy.cluster.hierarchy import fcluster, linkage
+from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import FunctionTransformer
 
 from eigenlens import Recognizer, sort_photos
 from eigenlens.errors import DataError, DataWarning
+from eigenlens.numerics.agglomeration import average_linkage
+from eigenlens.numerics.arrays import unit_rows
 
 ROWS = FunctionTransformer()
 
@@ -43,8 +47,8 @@ def test_the_smallest_inputs_copies_and_bad_photos(street):
     with pytest.warns(DataWarning, match="gone.jpg"):
         assert sort_photos([photo, "gone.jpg", photo], features="gist") == [(str(photo), None)] * 2
     assert sort_photos([], features="gist") == []
-    with pytest.raises(DataError, match="past the limit of 20,000"):
-        sort_photos([photo] * 20_001, features="gist")
+    with pytest.raises(DataError, match="past the limit of 200,000"):
+        sort_photos([photo] * 200_001, features="gist")
 
 
 def test_the_csv_renamed_feeds_train(weights, street, tmp_path):
@@ -61,3 +65,24 @@ def test_the_csv_renamed_feeds_train(weights, street, tmp_path):
     shown = run("sort", street / "new", "--model", tmp_path / "model").stdout
     assert all(f"{name}: " in shown for name in KNOWN)
     assert sorted(street.rglob("*")) == before
+
+
+@pytest.mark.parametrize("least", [0.2, 0.5, 0.8])
+def test_linkage_on_the_graph_is_scipys_on_all_pairs(least):
+    rows = unit_rows(blobs(n=300, d=8, classes=12, spread=1)[0])
+    expected = fcluster(linkage(rows, "average", "cosine"), 1 - least, "distance")
+    assert 1 < expected.max() < 200
+    assert adjusted_rand_score(average_linkage(rows, np.empty((2, 0), int), least), expected) == 1
+
+
+def test_buildings_with_three_photos_each_stay_apart():
+    X, y = blobs(n=90, d=200, classes=30, spread=2)
+    assert adjusted_rand_score(labels(X, features=ROWS), y) == 1
+
+
+def test_copies_change_no_pile(photos):
+    before = dict(sort_photos(photos, features="gist"))
+    write_copies(photos)
+    after = dict(sort_photos(photos, features="gist"))
+    assert len(after) == 64
+    assert after == {photo: before[photo.replace("!sent-", "")] for photo in after}
