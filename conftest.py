@@ -73,3 +73,8 @@ def browser():
         unavailable("Chromium is not on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=found, args=["--disable-quic"])
+
+
+@pytest.fixture(scope="session")
+def exiftool():
+    return shutil.which("exiftool") or unavailable("ExifTool is not on the PATH")
