@@ -11,6 +11,7 @@ from eigenlens.imaging.photo import read_photo
 from eigenlens.recognition.classifier import classifier_for
 from eigenlens.recognition.training import train
 from eigenlens.sources.collection import labelled_photos, listed_photos
+from eigenlens.store.copies import as_originals
 from eigenlens.store.gallery import Gallery
 
 _CACHED = Runner(cache=True)
@@ -58,7 +59,8 @@ def fit(taught, unlabelled=(), features="dinov2", method="auto"):
     if unlabelled and classifier.takes_unlabelled():
         entries = [*entries, *listed_photos(unlabelled)]
     described = describe_readable(extractor, entries, _CACHED, extractor.training_view)
-    return train(extractor, Gallery.empty().with_photos(described), classifier)
+    distinct = as_originals(list(described), Gallery.empty())
+    return train(extractor, Gallery.empty().with_photos(distinct), classifier)
 
 
 def ask(model, photos, every_building=False):

@@ -11,7 +11,7 @@ from eigenlens.files import cache_folder
 _RECIPE = Path(__file__).with_name("usual_recipe.py").read_bytes()
 
 
-def cached_tokens(photos, features):
+def cached_tokens(photos, features="dinov2"):
     folder = cache_folder() / "benchmarks" / BACKBONES[features].revision
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / f"{hashlib.sha256(_RECIPE + p.read_bytes()).hexdigest()}.npy" for p in photos]

@@ -3,7 +3,9 @@
 import numpy as np
 from sklearn.cluster import HDBSCAN
 
-from benchmarks.common import manifest, table
+from benchmarks.accuracy.search import whole_sets
+from benchmarks.building_tasks import tasks
+from benchmarks.common import table
 from eigenlens import sort_photos
 from eigenlens.features.describe import Runner, describe
 from eigenlens.features.extractor import View
@@ -21,13 +23,9 @@ def decisions(piles, labels):
 
 
 def piles(data):
-    folder, sets, runner = data / "buildings", {}, Runner(cache=True)
-    for name in ("campus", "monuments"):
-        train, test = (manifest(folder / name / f"{part}.csv") for part in ("train", "test"))
-        sets[name] = train[0] + test[0], train[1] + test[1]
-    photos = sorted(folder.glob("poznan/photos/*/*"))
-    sets["poznan"] = photos, [photo.parent.name for photo in photos]
-    sets["campus, five photos a building"] = manifest(folder / "campus/five-shot-1.csv")
+    sets, runner = whole_sets(data), Runner(cache=True)
+    for number, draw in enumerate(tasks(data)["campus, five-shot"], 1):
+        sets[f"campus, five photos a building, draw {number}"] = draw.taught
     rows = []
     for name, (photos, labels) in sets.items():
         ours = decisions([each.label for each in sort_photos(photos, runner=runner)], labels)

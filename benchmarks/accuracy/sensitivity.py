@@ -10,6 +10,7 @@ from benchmarks.accuracy.altered import turned_rightly
 from benchmarks.accuracy.detection import on_strangers, rows_of_buildings, scores
 from benchmarks.accuracy.films import film_figures, trials
 from benchmarks.accuracy.piles import decisions
+from benchmarks.accuracy.search import at_night, by_example, whole_sets
 from benchmarks.building_tasks import ask, fit, named, named_rightly, only, strangers, tasks, wrong
 from benchmarks.common import run_parts, table
 from eigenlens import constants, sort_photos
@@ -113,7 +114,14 @@ def piles(data):
             found = sort_photos(photos, runner=Runner(cache=True))
             yield decisions([each.label for each in found], labels)[0]
 
-    return sensitivity(marked("PILE"), measure)
+    return sensitivity(marked("PILE", "GRAPH"), measure)
+
+
+def search(data):
+    campus = whole_sets(data)["campus"]
+    return sensitivity(
+        marked("FIND"), lambda: [100 * by_example(*campus, every=8), 100 * at_night(data)[0]]
+    )
 
 
 def video(data):
@@ -127,4 +135,6 @@ def video(data):
 
 
 if __name__ == "__main__":
-    run_parts("constants.md", [naming, unlabelled, crops, turns, windows, piles, video], __doc__)
+    run_parts(
+        "constants.md", [naming, unlabelled, crops, turns, windows, piles, search, video], __doc__
+    )

@@ -20,14 +20,14 @@ def our_naming(saved, photos):
 def peer_training(threading, photos, labels):
     from benchmarks.usual_recipe import classifier
 
-    tokens = _warmed(threading, photos, "dinov2")
+    tokens = warmed(threading, photos, "dinov2")
     return lambda: len(classifier().fit(tokens(), labels).classes_)
 
 
 def peer_naming(threading, saved, photos, features):
     import joblib
 
-    model, tokens = joblib.load(saved), _warmed(threading, photos, features)
+    model, tokens = joblib.load(saved), warmed(threading, photos, features)
     return lambda: model.predict(tokens())
 
 
@@ -40,7 +40,7 @@ def save_peer_classifier(path, photos, labels, features):
     joblib.dump(classifier().fit(cached_tokens(photos, features), labels), path)
 
 
-def _warmed(threading, photos, features):
+def warmed(threading, photos, features):
     from benchmarks import usual_recipe
 
     tokens = getattr(usual_recipe, threading)
