@@ -47,15 +47,14 @@ def folders(found):
 
 
 def test_a_chain_of_views_is_followed_to_its_far_end():
-    """Each thing is a half circle, whose ends are less alike than two different things are."""
-    angles, random = np.linspace(0, np.pi, 30), np.random.default_rng(0)
-    X = np.zeros((4, 30, 40))
-    for thing in range(4):
-        X[thing, :, 2 * thing : 2 * thing + 2] = np.column_stack([np.cos(angles), np.sin(angles)])
-    X = X.reshape(120, 40) + random.normal(0, 0.01, (120, 40))
+    """Each view shares features with the next, and the two ends of a chain share none."""
+    random = np.random.default_rng(0)
+    features = random.normal(size=(20, 17, 200))
+    views = [features[:, start : start + 6].sum(axis=1) for start in range(12)]
+    X = np.stack(views, axis=1).reshape(240, 200)
     found = [int(photo.split()[1]) for photo, _ in find_photos(X, X[:1], features=ROWS)]
-    assert (np.array(found[:20]) < 30).all()
-    assert (np.argsort(-X @ X[0])[:20] < 30).sum() < 18
+    assert sorted(found[:12]) == list(range(12))
+    assert (np.argsort(-X @ X[0])[:12] < 12).sum() < 9
 
 
 def test_photos_past_the_shortlist_follow_in_order(monkeypatch):

@@ -46,7 +46,7 @@ def test_details_alone(model, mill, tmp_path):
 def test_within(guide, mill):
     far = "--within", 100, "--at", "-10.5,20"
     assert run("identify", guide, mill, *far).stdout.endswith("no building is in range\n")
-    assert run("identify", guide, mill, *far, "--csv").stdout.endswith("9.jpg,,,,,,,\n")
+    assert run("identify", guide, mill, *far, "--csv").stdout.endswith("9.jpg" + "," * 12 + "\n")
     assert "no GPS position" in refused("identify", guide, mill, *far[:2], "--only", "Library")
 
 

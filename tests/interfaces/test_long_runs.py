@@ -147,6 +147,8 @@ def test_a_cluster_gives_the_same_results_even_if_a_worker_dies(
     assert (tmp_path / "a").read_bytes() == trained.read_bytes()
     for words in (
         ("identify", trained, street / "new"),
+        ("find", street / "new", "--model", trained, "--label", "Library"),
+        ("sort", street / "old", "--features", "gist"),
         ("compare", street / "old", "--features", "gist", "--methods", "none"),
     ):
         assert run(*words, *remote).stdout == run(*words).stdout

@@ -82,7 +82,8 @@ def test_photos_are_found_by_content(tmp_path):
     for name, kind in {"subject01.happy": "GIF", "bare": "JPEG", "a.jpg_large": "PNG"}.items():
         Image.new("L", (2, 2)).save(tmp_path / "Hall" / name, kind)
     (tmp_path / "Hall/README").write_text("BMW parked outside")
-    assert len(labelled_photos(tmp_path)) == 4
+    with pytest.warns(DataWarning, match="1 with no suffix"):
+        assert len(labelled_photos(tmp_path)) == 4
     Image.new("L", (2, 2)).save(tmp_path / "Hall/raw.NEF", "TIFF")
     with pytest.warns(DataWarning, match="1 .nef"):
         assert len(labelled_photos(tmp_path)) == 4

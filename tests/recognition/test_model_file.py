@@ -154,7 +154,7 @@ def test_other_files_are_told_apart(model, street, tmp_path):
     assert not (tmp_path / "ran").exists()
     save_file(arrays, model)
     assert_refused(model, "not an eigenlens model")
-    assert_refused(model, "newer eigenlens", arrays, {"format": 3})
+    assert_refused(model, "newer eigenlens", arrays, {"format": 4})
     features = header["features"] | {"version": 2}
     assert_refused(model, "computed in a way", arrays, header | {"features": features})
     assert_refused(tmp_path / "missing", "No such file")
@@ -267,7 +267,7 @@ def test_any_changed_byte_is_noticed(model):
     for place in [*range(0, 400, 3), *np.linspace(400, len(whole) - 1, 150).astype(int)]:
         model.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
         assert_refused(model, "model|newer")
-    model.write_bytes(whole.replace(rb"\"format\":2", rb"\"format\":1"))
+    model.write_bytes(whole.replace(rb"\"format\":3", rb"\"format\":1"))
     assert_refused(model, "checksum")
 
 
