@@ -159,11 +159,8 @@ def test_what_is_asked_wrongly(street, trained):
 
 def test_the_command_finds_a_models_building(street, trained, tmp_path):
     for name in KNOWN[:2]:
-        words = "--model", trained, "--label", name, "--top", 3, "--into", tmp_path / "found"
-        lines = run("find", street / "new", *words, "--json").stdout.splitlines()
-        found = list(map(json.loads, lines))
-        assert [list(each) for each in found] == [["photo", "score"]] * 3
+        words = "--model", trained, "--label", name, "--top", 11, "--into", tmp_path / "found"
+        found = list(map(json.loads, run("find", street, *words, "--json").stdout.splitlines()))
+        assert [list(each) for each in found] == [["photo", "score"]] * 11
         filed = {str(link.resolve()) for link in (tmp_path / "found" / name).iterdir()}
-        assert (
-            filed == {each["photo"] for each in found} == {*map(str, street.glob(f"new/{name}/*"))}
-        )
+        assert filed == {each["photo"] for each in found} == {*map(str, street.glob(f"*/{name}/*"))}

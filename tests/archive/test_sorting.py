@@ -9,6 +9,7 @@ import pytest
 from matrices import blobs
 from photo_sets import KNOWN, run, write_copies
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.linalg import block_diag
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import FunctionTransformer
 
@@ -27,7 +28,7 @@ def labels(*given, **options):
 def test_piles_are_the_classes_from_the_largest_in_any_order():
     X, y = blobs(n=200, d=60, classes=5, spread=2)
     kept = np.arange(200) < 200 - 30 * y
-    X, y = np.vstack([X[kept], 3 * np.random.default_rng(1).normal(size=(1, 60))]), y[kept]
+    X, y = block_diag(X[kept] - X[kept].mean(axis=0), [[20]]), y[kept]  # the last is like no other
     found = labels(X, features=ROWS)
     assert found.tolist() == [*(f"pile-{1 + label}" for label in y), None]
     assert labels(X[::-1], features=ROWS)[::-1].tolist() == found.tolist()
