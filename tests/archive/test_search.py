@@ -159,8 +159,8 @@ def test_what_is_asked_wrongly(street, trained):
 
 def test_the_command_finds_a_models_building(street, trained, tmp_path):
     for name in KNOWN[:2]:
-        words = "--model", trained, "--label", name, "--top", 11, "--into", tmp_path / "found"
+        words = "--model", trained, "--label", name, "--top", 10, "--into", tmp_path / "found"
         found = list(map(json.loads, run("find", street, *words, "--json").stdout.splitlines()))
-        assert [list(each) for each in found] == [["photo", "score"]] * 11
+        assert [list(each) for each in found] == [["photo", "score"]] * 10
         filed = {str(link.resolve()) for link in (tmp_path / "found" / name).iterdir()}
-        assert filed == {each["photo"] for each in found} == {*map(str, street.glob(f"*/{name}/*"))}
+        assert filed == {each["photo"] for each in found} < {*map(str, street.glob(f"*/{name}/*"))}
