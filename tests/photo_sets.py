@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 
+import numpy as np
 from PIL import Image, ImageOps
 
 from eigenlens.sources.street import NAMES, render_street
@@ -83,3 +84,13 @@ def write_copies(folder, to=None, scale=0.5):
         copy.parent.mkdir(parents=True, exist_ok=True)
         with Image.open(photo) as image:
             ImageOps.scale(image, scale).save(copy, quality=60)
+
+
+def stripes(kind, view):
+    """Pictures from whole-number arithmetic, so that they are the same everywhere and for ever."""
+    y, x = np.indices((48, 64))
+    bands = ((x, y, x + y)[kind % 3] + 3 * view) // (5 + kind + view % 3) % 2
+    shade = (x * y * (view + 1) + 7 * kind) % 41
+    return np.dstack(
+        [60 + 120 * bands + shade, 30 * kind + 3 * view + shade, 200 - 90 * bands + y]
+    ).astype(np.uint8)

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from matrices import EVERY_NAME
-from photo_sets import KNOWN, OTHERS, answers, refused, run, started, wait_until
+from photo_sets import KNOWN, OTHERS, answers, refused, run, started, stripes, wait_until
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from sklearn import decomposition
@@ -28,18 +28,8 @@ from eigenlens.store.container import write_container
 DATA = Path(__file__).parent.parent / "data"
 
 
-def stripes(kind, view):
-    """Pictures from whole-number arithmetic, so that they are the same everywhere and for ever."""
-    y, x = np.indices((48, 64))
-    bands = ((x, y, x + y)[kind % 3] + 3 * view) // (5 + kind + view % 3) % 2
-    shade = (x * y * (view + 1) + 7 * kind) % 41
-    return np.dstack(
-        [60 + 120 * bands + shade, 30 * kind + 3 * view + shade, 200 - 90 * bands + y]
-    ).astype(np.uint8)
-
-
-# The label and confidence of three new pictures. The labels are release 0.2.0's, but for the last
-# row's first, which only spatial verification names. The confidences move when they are refitted.
+# The label and confidence of three new pictures. Up to format 2 the labels are release 0.2.0's, but
+# for DINOv2's "upright", which only spatial verification names. A refit moves the confidences.
 RELEASED = {
     (1, "gist"): [("upright", 0.98), ("level", 0.99), ("slanted", 0.95)],
     (1, "pixels"): [(None, 0.01), ("slanted", 0.93), ("slanted", 1.0)],
@@ -47,6 +37,9 @@ RELEASED = {
     (2, "gist"): [("upright", 0.97), ("level", 0.99), ("slanted", 0.98)],
     (2, "pixels"): [(None, 0.07), ("slanted", 0.89), ("slanted", 1.0)],
     (2, "dinov2"): [("upright", 0.77), (None, 0.12), ("slanted", 0.76)],
+    (3, "gist"): [("upright", 0.93), ("level", 0.99), ("slanted", 0.96)],
+    (3, "pixels"): [(None, 0.07), ("slanted", 0.89), ("slanted", 1.0)],
+    (3, "dinov2"): [("upright", 0.77), (None, 0.14), ("slanted", 0.77)],
 }
 
 
