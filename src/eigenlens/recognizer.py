@@ -323,6 +323,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         return recognizer
 
     def _train(self, features: Extractor, gallery: Gallery, with_accuracy: bool = False) -> Self:
+        gallery.check_named()
         classifier, threshold, seed = self._settings()
         model = train(features, gallery, classifier, threshold, seed)
         if with_accuracy or len(gallery.photos) <= _CROSS_VALIDATED_EDITS_UP_TO:

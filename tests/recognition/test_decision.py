@@ -70,11 +70,11 @@ def test_a_stranger_of_the_model_is_never_named(threshold, weights, street):
     assert [label == "Station" for label in labels(piled)] == [False] * 4 + [True] * 8
 
 
-def test_a_photo_that_a_threshold_refuses_is_not_suggested(trained, street):
+def test_a_photo_that_a_threshold_refuses_is_not_proposed(trained, street):
     model = Recognizer.load(trained).model
     photos = [Subject(model.features, p).describe() for p in (street / "new/Library").iterdir()]
-    assert len(suggestions.for_label(model, "Library", photos)) == 3
-    assert suggestions.for_label(model.with_threshold(0.99), "Library", photos) == []
+    assert suggestions.proposed_name(model, photos) == "Library"
+    assert suggestions.proposed_name(model.with_threshold(0.99), photos) is None
 
 
 def test_sorting_uses_or_refuses_the_steps_that_learn():

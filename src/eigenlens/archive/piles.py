@@ -43,7 +43,7 @@ def sort_photos(
     extractor, steps = (known.features, None) if known else resolve_features(features)
     if not (entries := listed_photos(extractor.photos_in(photos))):
         return []
-    check_limit(len(entries))
+    _check_limit(len(entries))
     guesses = np.zeros(len(entries), _GUESS)
     if known:
         batches = _guessing(known, entries, runner, guesses)
@@ -71,9 +71,9 @@ def sort_photos(
     return [SortedPhoto(entries[p].path or entries[p].origin, labels[row]) for p, row in in_order]
 
 
-def piles_in(graph: NeighbourGraph) -> Array:
-    """A pile for each photo, numbered from the largest, or NO_PILE."""
-    return _by_size(graph.clusters(constants.PILE_COSINE))
+def piles_in(graph: NeighbourGraph, rows: Array | slice = slice(None)) -> Array:
+    """A pile for each photo of ``rows``, numbered from the largest, or NO_PILE."""
+    return _by_size(graph.clusters(constants.PILE_COSINE)[rows])
 
 
 def guess_of(match: Match) -> Array:
@@ -143,7 +143,7 @@ def _pile_names(taken: set[str]) -> Iterator[str]:
     return (name for number in count(1) if (name := f"pile-{number}") not in taken)
 
 
-def check_limit(n_photos: int) -> None:
+def _check_limit(n_photos: int) -> None:
     if n_photos > MOST_PHOTOS:
         raise DataError(
             f"{n_photos:,} photos are past the limit of {MOST_PHOTOS:,} at a time; sort some, "

@@ -14,8 +14,10 @@ from eigenlens.cli.terminal import say
 from eigenlens.errors import ParameterError, needing_extra
 
 if TYPE_CHECKING:
-    from eigenlens.archive.labelling.learner import Learner
-    from eigenlens.features.extractor import Extractor, View
+    from eigenlens.archive.labelling.model_file import ModelFile
+    from eigenlens.recognition.model import Model
+
+_MOST_PHOTOS = 20_000  # the patches of each are held in memory
 
 
 def label(
@@ -37,56 +39,56 @@ def label(
     with needing_extra("label", "web"):
         from eigenlens.web.label import create_app
         from eigenlens.web.running import listen, run
-    from eigenlens.archive.labelling.learner import Learner
+    from eigenlens.archive.labelling.model_file import ModelFile
+    from eigenlens.archive.labelling.notes import open_notes
     from eigenlens.archive.labelling.session import Session
-    from eigenlens.archive.labelling.state import open_state
+    from eigenlens.archive.labelling.unlearnt import learn_pending
     from eigenlens.features.describe import describe_readable
     from eigenlens.sources.collection import listed_photos
+    from eigenlens.store.copies import as_originals
     from eigenlens.store.writing import check_destination
 
     check_destination(model)
-    extractor, view = _describer(model, features, weights)
-    entries = listed_photos(photos)
-    with open_state(model) as state, listen("127.0.0.1", port) as listener:
+    file = ModelFile(model, _opened(model, features, weights))
+    if len(entries := listed_photos(photos)) > _MOST_PHOTOS:
+        raise ParameterError(f"the page takes up to {_MOST_PHOTOS:,} photos; give it a part")
+    with open_notes(model) as notes, listen("127.0.0.1", port) as listener:
         with options.photo_runner(None, no_cache, then="Sorting") as runner:
-            readable = describe_readable(extractor, entries, runner, view)
-            described = {found.digest: (entry, found) for entry, found in readable}
-            learner = Learner(model, extractor, described, state)
-            session = Session(described, state, learner)
+            given = [*describe_readable(file.model.features, entries, runner, file.model.view)]
+            learn_pending({each[1].digest: each for each in given}, notes, file)
+            originals = as_originals(given, file.follow(), relabel=True)
+            session = Session({each[1].digest: each for each in originals}, notes, file)
+        files = {
+            original.digest: (entry.photo, own.digest)
+            for (entry, own), (_, original) in zip(given, originals, strict=True)
+        } | {own.digest: (entry.photo, own.digest) for entry, own in given}
         token = secrets.token_urlsafe(18)
-        app = create_app(session, token)
+        app = create_app(session, files, token)
         say(f"Open http://127.0.0.1:{listener.getsockname()[1]}/{token}/ (Ctrl-C stops)")
         sys.stdout.flush()
-        with learner.in_background(), suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt):
             run(app, listener)
-        _finish(learner)
+        _finish(file)
 
 
-def _describer(
-    path: Path, name: options.FeatureName | None, weights: Path | None
-) -> tuple["Extractor", "View"]:
-    """New photos must be described as the model's own were."""
-    from eigenlens.recognition.persistence import load_model
+def _opened(path: Path, name: options.FeatureName | None, weights: Path | None) -> "Model":
+    from eigenlens.recognition.persistence import load_for_editing
+    from eigenlens.recognition.training import untrained
 
     if not path.exists():
-        extractor = options.chosen_features(name or options.DEFAULT_FEATURES, weights)
-        return extractor, extractor.training_view
-    model = load_model(path, weights)
+        return untrained(options.chosen_features(name or options.DEFAULT_FEATURES, weights))
+    model = load_for_editing(path, weights)
     if name not in (None, model.features.name):
         raise ParameterError(f"{path}: uses {model.features.name}; leave out --features")
-    return model.features, model.view
+    return model
 
 
-def _finish(learner: "Learner") -> None:
-    from eigenlens.recognition.persistence import load_model
-
+def _finish(file: "ModelFile") -> None:
     say("Your work is saved. Checking the model (Ctrl-C skips that)")
-    learner.catch_up()
-    learner.add_review()
-    if learner.model is None:
-        say(f"No photo is named, so there is no {learner.path} yet.")
+    model = file.save_review()
+    if not model.gallery.buildings:
+        say(f"No photo is named, so {file.path} cannot be used yet.")
         return
-    model = load_model(learner.path)
-    say(f"{learner.path} has {contents(model)}.")
+    say(f"{file.path} has {contents(model)}.")
     show_model(model)
     show_advice(model)

@@ -87,8 +87,9 @@ PILE_COSINE = 0.6  # * the least mean cosine between two piles that are joined
 FIND_GRAPH_WEIGHT = 10  # * where the plain cosine has 1
 FIND_ALIGNMENT_WEIGHT = 5  # *
 FIND_VERIFIED = 20  # * leaders
-PILE_NEIGHBOURS = 8
-SUGGESTED_FROM = 0.25  # the confidence from which the labelling page offers a photo; a guess
+
+# Chosen on monuments and poznan.
+SUGGESTED_FROM = 0.3  # the similarity on the graph from which the labelling page offers a photo
 
 # Chosen on shrunk and recompressed photos of every set, and on the closest different photos.
 COPY_MOST_BITS = 14  # of 256, in which the fingerprints of copies differ; it must be under 16

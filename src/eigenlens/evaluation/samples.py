@@ -100,7 +100,9 @@ def gather(
         rows = np.array([description.descriptor for _, description in described])
         return replace(_from_rows(rows, None, None), photos=[e.photo for e, _ in described])
     described = as_originals(described, Gallery.empty())
-    photos = Gallery.empty().with_photos(described).photos
+    gallery = Gallery.empty().with_photos(described)
+    gallery.check_named()
+    photos = gallery.photos
     place = {digest: row for row, digest in enumerate(photos.digest)}
     kept = [(entry, place[found.digest]) for entry, found in described if found.digest in place]
     # Rows stay in the order given, copies too, because given splits refer to that order.

@@ -126,12 +126,13 @@ class Model:
     @property
     def view(self) -> View:
         """Letterboxing is cut off, unless the model's own photos were described with theirs."""
-        return self.features.training_view if self.gallery.photos.has_patches else View()
+        photos = self.gallery.photos
+        return self.features.training_view if photos.has_patches or not len(photos) else View()
 
     @property
     def awaits_cross_validation(self) -> bool:
         """Whether an edit left the accuracy unmeasured, though it could be measured."""
-        if self.review.accuracy is not None or self.review.failed_folds:
+        if self.review.accuracy is not None or self.review.failed_folds or not self.gallery.labels:
             return False
         photos = self.gallery.photos
         return bool((fold_numbers(photos, related_photos(photos), self.recipe.seed) >= 0).any())

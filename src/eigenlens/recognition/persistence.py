@@ -69,16 +69,9 @@ def load_model(
 
     Parts or patches of over ``most_held`` bytes stay in the file, and are mapped.
     """
-    with open_container(path, most_held) as file:
-        stated = _migrated(file.header) if file.header["format"] == 1 else file.header
-        header = msgspec.convert(stated, _Header)
-        if header.recipe.seed < 0:
-            raise ValueError("its seed is negative")
-        extractor = _extractor(header.features, weights)
-        gallery, space = read_gallery(file, extractor), _read_space(file, header, extractor.length)
-    photos = gallery.photos
-    references = header.levels or measure_references(photos, related_photos(photos), space)
-    model = Model(extractor, gallery, space, references, header.recipe, header.review)
+    model = _read_model(path, weights, most_held)
+    if not model.gallery.buildings:
+        raise ModelError(f"{path}: has no name yet; give it some with eigenlens label or add")
     return model if threshold is None else model.with_threshold(threshold)
 
 
@@ -90,8 +83,21 @@ def as_model(given: Any) -> Model | None:
 
 
 def load_for_editing(path: Path, weights: Path | None = None) -> Model:
-    """Nothing is mapped, since Windows refuses to replace a file that is."""
-    return load_model(path, weights, most_held=math.inf)
+    """It may have no name. Nothing is mapped, since Windows refuses to replace a file that is."""
+    return _read_model(path, weights, math.inf)
+
+
+def _read_model(path: Path, weights: Path | None, most_held: float | None) -> Model:
+    with open_container(path, most_held) as file:
+        stated = _migrated(file.header) if file.header["format"] == 1 else file.header
+        header = msgspec.convert(stated, _Header)
+        if header.recipe.seed < 0:
+            raise ValueError("its seed is negative")
+        extractor = _extractor(header.features, weights)
+        gallery, space = read_gallery(file, extractor), _read_space(file, header, extractor.length)
+    photos = gallery.photos
+    references = header.levels or measure_references(photos, related_photos(photos), space)
+    return Model(extractor, gallery, space, references, header.recipe, header.review)
 
 
 def _migrated(format_1: dict[str, Any]) -> dict[str, Any]:

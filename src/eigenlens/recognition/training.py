@@ -2,19 +2,23 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 
 from eigenlens import constants
-from eigenlens.features.extractor import Extractor
+from eigenlens.features.extractor import Extractor, ImageExtractor
 from eigenlens.numerics.arrays import UNLABELLED, Array
+from eigenlens.numerics.whitening import Whitening
 from eigenlens.recognition.classifier import Learnt, SubspaceClassifier, classifier_for
-from eigenlens.recognition.diagnostics import HeldOut, cross_validate, review
+from eigenlens.recognition.diagnostics import HeldOut, Review, cross_validate, review
 from eigenlens.recognition.groups import related_photos
 from eigenlens.recognition.model import Model, Recipe
-from eigenlens.recognition.references import measure_references
+from eigenlens.recognition.references import References, measure_references
+from eigenlens.recognition.space import Space
 from eigenlens.store.gallery import Gallery
 from eigenlens.store.photos import Photos
+from eigenlens.subspace.catalogue import AUTO, NO_PROJECTION
 from eigenlens.subspace.spec import MethodSpec, describe_method
 
 
@@ -35,6 +39,23 @@ def train(
     recipe = Recipe(name, parameters, threshold, seed, fitted_name, shrinkage)
     references = measure_references(photos, groups, space)
     return Model(features, gallery, space, references, recipe, review(gallery, groups, HeldOut()))
+
+
+def untrained(features: Extractor) -> Model:
+    """A model with the default settings and no names, which labelling starts from."""
+    rows = np.zeros((1, cast(ImageExtractor, features).length), np.float32)
+    space = Space(None, Whitening(rows[0], rows))
+    recipe = Recipe(AUTO, {}, None, 0, NO_PROJECTION, None)
+    return Model(features, Gallery.empty(), space, References(None, None, 1), recipe, Review())
+
+
+def refitted(model: Model, gallery: Gallery) -> Model:
+    """By a saved model's recipe. Without a name, it only keeps that and the photos."""
+    features, recipe = model.features, model.recipe
+    if gallery.buildings:
+        return train(features, gallery, saved_classifier(recipe), recipe.threshold, recipe.seed)
+    recipe = replace(recipe, fitted_method=NO_PROJECTION, shrinkage=None)
+    return replace(untrained(features), gallery=gallery, recipe=recipe)
 
 
 def cross_validated(model: Model, classifier: SubspaceClassifier | None = None) -> Model:

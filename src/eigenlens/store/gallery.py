@@ -46,12 +46,14 @@ class Gallery:
     def ordered(cls, photos: Photos, buildings: Iterable[Building]) -> "Gallery":
         """Put the buildings in order, and drop those that have no photo."""
         table, labelled = list(buildings), photos.y >= 0
-        if not labelled.any():
-            raise DataError("no labelled photo could be used; check the paths and the warnings")
         used, first, which = np.unique(photos.y[labelled], return_index=True, return_inverse=True)
         order, y = np.argsort(first), photos.y.copy()
         y[labelled] = np.argsort(order)[which]
         return cls(replace(photos, y=y), tuple(table[row] for row in used[order]))
+
+    def check_named(self) -> None:
+        if not self.buildings:
+            raise DataError("no labelled photo could be used; check the paths and the warnings")
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -154,12 +156,6 @@ class Gallery:
             raise DataError("that would leave the model empty; delete its file instead")
         rest = np.delete(np.arange(len(y)), [] if as_strangers else rows)
         return self.ordered(replace(self.photos, y=y).take(rest), self.buildings)
-
-    def unlabelled(self, rows: Array) -> "Gallery":
-        """Keep the photos, with no label."""
-        y = self.photos.y.copy()
-        y[rows] = UNLABELLED
-        return self.ordered(replace(self.photos, y=y), self.buildings)
 
     def renamed(self, old: Label, new: Label) -> "Gallery":
         """Give a label another name; if that name is in use, the two become one.

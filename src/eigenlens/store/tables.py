@@ -28,7 +28,7 @@ def gallery_contents(gallery: Gallery) -> tuple[dict[str, Any], dict[str, Array]
 def read_gallery(file: Container, extractor: ImageExtractor) -> Gallery:
     read = _read_format_1 if file.header["format"] == 1 else _read_columns
     photos, buildings = read(file, extractor.row_shapes())
-    if photos.y.min() < STRANGER or len(rows_by_label(buildings)) != len(buildings):
+    if (photos.y < STRANGER).any() or len(rows_by_label(buildings)) != len(buildings):
         raise ValueError("its photos and buildings do not agree")
     if (
         photos.has_patches
@@ -40,7 +40,8 @@ def read_gallery(file: Container, extractor: ImageExtractor) -> Gallery:
 
 def _read_columns(file: Container, shapes: dict[str, Any]) -> tuple[Photos, list[Building]]:
     text = msgspec.convert(file.header["photos"], dict[str, list[str]])
-    n = len(text["digest"])
+    if not (n := len(text["digest"])):
+        return Photos.from_rows([]), []
     columns = {} if "photos.patches" in file else blank_columns(PATCH_COLUMNS, n)
     if file.header["format"] == 2:
         columns |= blank_columns(["fingerprint"], n)

@@ -18,7 +18,7 @@ from eigenlens.store.container import is_model, open_container, write_container
 def write_model_file(
     path: Path, header: Mapping[str, Any], arrays: Mapping[str, Array], backup: bool
 ) -> None:
-    with locked(path), _explained(path), replacing(path) as new:
+    with locked(path), explained(path), replacing(path) as new:
         write_container(new, header, arrays)
         if backup and path.exists():  # only now, so that a failed save keeps the last backup too
             with replacing(backup_path(path), like=path) as copy:
@@ -60,7 +60,7 @@ def locked(path: Path) -> Iterator[None]:
     real = Path(os.path.realpath(path))
     lock = FileLock(real.with_name(f".{real.name}.lock"), mode=0o666, is_singleton=True)
     with ExitStack() as stack:
-        with _explained(path):
+        with explained(path):
             stack.enter_context(lock)
             if lock.lock_counter == 1 and os.name == "posix":
                 # Safe while it is held: a waiter sees that its file is gone, and starts again.
@@ -79,7 +79,7 @@ def locked_existing(path: Path) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, SafetensorError) as error:

@@ -1,25 +1,24 @@
-"""What each photo is to a model, and changes to that."""
+"""What each photo is to a model, and how details follow when that changes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from eigenlens.features.extractor import Description
+from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import UNLABELLED
-from eigenlens.sources.details import Details
-from eigenlens.sources.entry import Entry
+from eigenlens.store.buildings import Building, LabelIndex
+from eigenlens.store.copies import DescribedEntry
 from eigenlens.store.gallery import Gallery
-from eigenlens.store.photos import STRANGER
 
 Role: TypeAlias = str | int  # a label as text, STRANGER, UNLABELLED or ABSENT
-DescribedPhotos: TypeAlias = Mapping[
-    str, tuple[Entry, Description]
-]  # the person's photos, by digest
+Roles: TypeAlias = Mapping[str, Role]  # by digest
+DescribedPhotos: TypeAlias = Mapping[str, DescribedEntry]  # the person's photos, by digest
 
 ABSENT = -3  # not in the model
-UNDECIDED = (ABSENT, UNLABELLED)
+UNDECIDED = {ABSENT, UNLABELLED}
+_POSITION = {"lat", "lon"}
 
 
 class Change(NamedTuple):
@@ -33,51 +32,61 @@ def roles_in(gallery: Gallery) -> dict[str, Role]:
     return {digest: str(gallery.labels[y]) if y >= 0 else y for digest, y in pairs}
 
 
-def replayed(roles: Mapping[str, Role], changes: Iterable[Change]) -> dict[str, Role]:
-    """A change counts only if the photo is still as the person saw it.
-
-    So another writer's edit is never overwritten, and a replay after a crash does no harm.
-    """
-    result = dict(roles)
-    for digest, before, after in changes:
-        now = result.get(digest, ABSENT)
-        if now == before or (now in UNDECIDED and before in UNDECIDED):
-            result[digest] = after
-    return {digest: role for digest, role in result.items() if role != ABSENT}
-
-
-def with_roles(gallery: Gallery, roles: Mapping[str, Role], described: DescribedPhotos) -> Gallery:
-    """The gallery in which each photo has its role. New photos come from ``described``."""
-    old, photos = roles_in(gallery), gallery.photos
-    rows = {digest: row for row, digest in enumerate(photos.digest)}
-    changed = []
-    for digest, role in roles.items():
-        if old.get(digest) != role:
-            if (row := rows.get(digest)) is None:
-                entry, description = described[digest]
-            else:  # it keeps its name, and needs no file
-                entry = Entry(photos.name[row], name=photos.name[row])
-                description = photos.description(row)
-            label = role if isinstance(role, str) else None
-            changed.append((replace(entry, label=label, stranger=role == STRANGER), description))
-    gallery = gallery.with_photos(changed, relabel=True)
-    wanted = [roles.get(digest, ABSENT) for digest in gallery.photos.digest]
-    gallery = gallery.unlabelled(np.flatnonzero([role == UNLABELLED for role in wanted]))
-    return gallery.without(np.flatnonzero([role == ABSENT for role in wanted]))
+def with_roles(
+    gallery: Gallery, changed: Roles, described: DescribedPhotos, records: Iterable[Building]
+) -> Gallery:
+    """New photos come from ``described``, and ``records`` replace the buildings of their names."""
+    known = roles_in(gallery)
+    if new := [described[digest] for digest in changed.keys() - known.keys()]:
+        gallery = gallery.with_photos(new)
+    table = [*_by_name([*gallery.buildings, *records]).values()]
+    index = LabelIndex(table)
+    names = {role for role in changed.values() if isinstance(role, str)}
+    table += [Building(name) for name in names if index.row_of(name) is None]
+    index, roles = LabelIndex(table), map((known | {**changed}).__getitem__, gallery.photos.digest)
+    y = np.array([index.row_of(r) if isinstance(r, str) else r for r in roles], np.int64)
+    return Gallery.ordered(replace(gallery.photos, y=y).take(np.flatnonzero(y != ABSENT)), table)
 
 
-def with_details_kept(old: Gallery, new: Gallery, seen: dict[str, Details]) -> Gallery:
-    """Names change photo by photo here, so details must follow a rename, and return with an undo.
+def heirs(gallery: Gallery, changed: Roles) -> list[Building]:
+    """A name whose photos all go to one other passes on the details which that one lacks."""
+    table, fates = _by_name(gallery.buildings), dict[Role, set[Role]]()
+    for digest, role in roles_in(gallery).items():
+        fates.setdefault(role, set()).add(changed.get(digest, role))
+    found: dict[Role, Building] = {}
+    for name, building in table.items():
+        heir, *others = fates[name]
+        if isinstance(heir, str) and heir != name and not others:
+            kept = found.get(heir) or table.get(heir) or Building(heir)
+            found[heir] = replace(kept, details=building.details | kept.details)
+    return list(found.values())
 
-    ``seen`` holds the details of every name so far, and is kept up to date.
-    """
-    seen |= {str(building.label): building.details for building in old.buildings}
-    kept = {str(label): seen.get(str(label), {}) for label in new.labels}
-    before, after = roles_in(old), roles_in(new)
-    for gone in set(map(str, old.labels)) - kept.keys():
-        heir, *others = {after.get(digest) for digest, role in before.items() if role == gone}
-        if isinstance(heir, str) and not others:
-            kept[heir] = seen[gone] | kept[heir]
-    return replace(
-        new, buildings=tuple(replace(b, details=kept[str(b.label)]) for b in new.buildings)
-    )
+
+def former_buildings(changes: Sequence[Change], old: Gallery, new: Gallery) -> list[Building]:
+    """What an undo needs: the buildings that the changes ended, and the one that they added to."""
+    ended = {change.before for change in changes} - {*map(str, new.labels)}
+    return [b for b in old.buildings if str(b.label) in {*ended, *(c.after for c in changes[:1])}]
+
+
+def restored(gallery: Gallery, back: Roles, former: Sequence[Building]) -> list[Building]:
+    """The records with which an undo takes photos ``back``. Details given since then are kept."""
+    now, before, roles = _by_name(gallery.buildings), _by_name(former), roles_in(gallery)
+    returning = [building for name, building in before.items() if name in back.values()]
+    records = [replace(b, details=b.details | now.get(str(b.label), b).details) for b in returning]
+    if (heir := now.get(name := roles[next(iter(back))])) is None:
+        return records
+    own = before[name].details if name in before else {}
+    passed = {k for b in returning for k, v in b.details.items() if heir.details.get(k) == v}
+    inherited = passed - own.keys() - (set() if passed >= _POSITION else _POSITION)
+    rest = {key: value for key, value in heir.details.items() if key not in inherited}
+    if name in {**roles, **back}.values():
+        return [*records, replace(heir, details=rest)]
+    if len(returning) == 1 and str(returning[0].label) not in now:  # it was a rename
+        return [replace(returning[0], details=heir.details)]
+    if rest:
+        raise DataError(f"“{name}” has since been given details, which would be lost")
+    return records
+
+
+def _by_name(buildings: Iterable[Building]) -> dict[Role, Building]:
+    return {str(building.label): building for building in buildings}

@@ -1,166 +1,170 @@
 """What a person can see and do while naming piles."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any
 
-import numpy as np
+from msgspec.structs import replace
 
-from eigenlens.archive.graph import NeighbourGraph
-from eigenlens.archive.labelling import suggestions
-from eigenlens.archive.labelling.learner import Learner
-from eigenlens.archive.labelling.roles import ABSENT, UNDECIDED, Change, DescribedPhotos, Role
-from eigenlens.archive.labelling.state import LabellingState, Step
+from eigenlens.archive.labelling.actions import OUTDATED, Action, Home
+from eigenlens.archive.labelling.model_file import ModelFile
+from eigenlens.archive.labelling.notes import Notes, NotesFile, Step
+from eigenlens.archive.labelling.roles import (
+    ABSENT,
+    UNDECIDED,
+    Change,
+    DescribedPhotos,
+    Roles,
+    former_buildings,
+    heirs,
+    restored,
+    roles_in,
+    with_roles,
+)
+from eigenlens.archive.labelling.suggestions import Neighbours, suspects
 from eigenlens.archive.piles import NO_PILE, piles_in
-from eigenlens.archive.summaries import summary
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import UNLABELLED
-from eigenlens.sources.entry import clean_label
+from eigenlens.store.gallery import Gallery
 from eigenlens.store.photos import STRANGER
+from eigenlens.store.writing import locked
 from eigenlens.text import counted
-
-_UNDO_DEPTH = 100
-
-
-@dataclass(frozen=True)
-class Overview:
-    """Photos are given by digest. Each is in one pile, under one label, or a stranger."""
-
-    piles: list[tuple[int, list[str]]]
-    labels: list[tuple[str, list[str]]]
-    strangers: list[str]
-    names: dict[str, str]
-    suspects: list[tuple[str, str]]
-    confused: list[tuple[str, str, int]]
-    last_step: str | None
-    model: str
-    learning: bool
-    problem: str | None
 
 
 class Session:
-    """Each action is on disk when it returns; the learner brings it into the model."""
+    """An action is in the model when it returns. ``described`` must hold no copies."""
 
-    def __init__(self, described: DescribedPhotos, state: LabellingState, learner: Learner) -> None:
-        self.described, self._state, self._learner = described, state, learner
-        self._descriptors = {digest: found.descriptor for digest, (_, found) in described.items()}
-        self._names = {
-            digest: entry.stored_name(digest) for digest, (entry, _) in described.items()
+    def __init__(self, described: DescribedPhotos, notes: NotesFile, model: ModelFile) -> None:
+        self.described, self._notes, self.file = described, notes, model
+        self._mutex = RLock()  # keeps the model and the notes in step
+        self._neighbours = Neighbours(described, model.follow().photos)
+        with self._editing():
+            self._forget_unfinished_step()
+            self._pile_new_photos()
+        self._status = "".join(f"Saved: {step.summary}" for step in notes.notes.history[-1:])
+
+    @property
+    def neighbours(self) -> Neighbours:
+        photos = self.file.model.gallery.photos
+        if {*self._neighbours.digests} != {*self.described, *photos.digest}:
+            self._neighbours = Neighbours(self.described, photos)
+        return self._neighbours
+
+    def overview(self) -> dict[str, Any]:
+        with self._mutex:
+            photos, notes = self.file.follow().photos, self._notes.notes
+            homes, undo = self._homes(), self._undo_preview()
+            self.file.review_at_rest()
+        names = dict(zip(photos.digest, photos.name, strict=True))
+        names |= {d: entry.stored_name(d) for d, (entry, _) in self.described.items()}
+        reviewed = self.file.reviewed
+        return {
+            "model": self.file.path.name,
+            "status": self._status,
+            "homes": homes,
+            "names": {digest: names[digest] for digest in sorted(homes, key=names.__getitem__)},
+            "new_pile": _new_pile(notes),
+            "rejected": notes.rejected,
+            "suspects": suspects(reviewed),
+            "confused": [(str(a), str(b), count) for a, b, count in reviewed.review.confused],
+            "undo": undo,
         }
-        self._pile_new_photos()
 
-    def overview(self) -> Overview:
-        learner = self._learner
-        with self._state.mutex:
-            roles, notes, gallery = learner.roles(), self._state.notes, learner.gallery
-            learning = learner.busy
-        names = dict(zip(gallery.photos.digest, gallery.photos.name, strict=True)) | self._names
-        piles: dict[int, list[str]] = {}
-        decided: dict[Role, list[str]] = {}
-        for digest in sorted(names, key=names.__getitem__):
-            if (role := roles.get(digest, ABSENT)) not in UNDECIDED:
-                decided.setdefault(role, []).append(digest)
-            elif digest in self.described:
-                piles.setdefault(notes.piles.get(digest, NO_PILE), []).append(digest)
-        strangers = decided.pop(STRANGER, [])
-        return Overview(
-            piles=sorted(piles.items(), key=lambda pile: (pile[0] == NO_PILE, pile[0])),
-            labels=sorted((str(label), digests) for label, digests in decided.items()),
-            strangers=strangers,
-            names=names,
-            suspects=suggestions.suspects(learner.review, gallery, roles),
-            confused=suggestions.confused(learner.review, roles),
-            last_step=notes.history[-1].summary if notes.history else None,
-            model=learner.path.name,
-            learning=learning,
-            problem=learner.problem,
-        )
+    def act(self, action: Action) -> None:
+        home, photos = action.home, action.photos
+        with self._editing() as old:
+            action.check(self._homes())
+            notes, roles = self._notes.notes, roles_in(old)
+            to_pile = isinstance(home, int) and home != STRANGER
+            changed = {
+                digest: UNLABELLED if to_pile else home
+                for digest in photos
+                if not (to_pile and roles.get(digest, ABSENT) in UNDECIDED)
+            }
+            new = with_roles(old, changed, self.described, heirs(old, changed)) if changed else old
+            changes = [Change(d, roles.get(d, ABSENT), role) for d, role in changed.items()]
+            piles = dict.fromkeys(photos, int(home)) if to_pile else {}
+            rejected = action.rejections(notes.rejected)
+            step = Step(
+                action.summary,
+                changes,
+                {digest: notes.piles.get(digest, NO_PILE) for digest in piles},
+                {name: notes.rejected.get(name, []) for name in rejected},
+                former_buildings(changes, old, new),
+            )
+            # The step comes first, so that no change is ever in the model without its undo.
+            self._notes.save(notes.after(step, piles, rejected))
+            try:
+                if changed:
+                    self.file.save(new)
+            except Exception:
+                self._notes.save(notes)
+                raise
+            self._status = f"Saved: {step.summary}"
 
-    def suggestions(self, label: str) -> Sequence[tuple[str, float | None]]:
-        """Photos with their confidences. Rather than wait for the learner, it gives none."""
-        roles, model = self._learner.roles(), self._learner.model
-        if model is None or label not in map(str, model.gallery.labels):
-            return [
-                (d, None) for d in suggestions.neighbours_of_label(self._descriptors, roles, label)
-            ]
-        photos = [d for _, d in self.described.values() if roles.get(d.digest, ABSENT) in UNDECIDED]
-        return suggestions.for_label(model, label, photos)
+    def undo(self, shown: dict[str, Home]) -> None:
+        """``shown`` is where the page says that photos will go back to."""
+        with self._editing() as gallery:
+            if shown != self._undo_preview():
+                raise DataError(OUTDATED)
+            notes, back = self._notes.notes, self._way_back()
+            step = notes.history[-1]
+            try:
+                records = restored(gallery, back, step.former_buildings) if back else []
+            except DataError:  # it never can be undone, and must not bar the earlier steps
+                self._notes.save(replace(notes, history=notes.history[:-1]))
+                raise
+            if back:
+                self.file.save(with_roles(gallery, back, self.described, records))
+            self._notes.save(notes.undone())
+            left = len(step.changes) - len(back)
+            rest = f", except for {counted(left, 'photo')} changed elsewhere" if left else ""
+            self._status = f"Undid: {step.summary}{rest}"
 
-    def nearest(self, digest: str, count: int = 6) -> list[str]:
-        return (
-            suggestions.nearest_photos(self._descriptors, digest, count)
-            if digest in self.described
-            else []
-        )
+    @contextmanager
+    def _editing(self) -> Iterator[Gallery]:
+        with locked(self.file.path), self._mutex:
+            yield self.file.follow()
 
-    def name(self, digests: Sequence[str], label: str) -> None:
-        label = str(clean_label(label))
-        self._decide(f"Named {_photos(digests)} “{label}”", digests, label)
+    def _homes(self, back: Roles | None = None, notes: Notes | None = None) -> dict[str, Home]:
+        roles = dict.fromkeys(self.described, ABSENT) | roles_in(self.file.model.gallery)
+        piles = (notes or self._notes.notes).piles
+        return {
+            digest: piles.get(digest, NO_PILE) if role in UNDECIDED else role
+            for digest, role in (roles | {**(back or {})}).items()
+            if role not in UNDECIDED or digest in self.described or digest in piles
+        }
 
-    def mark_strangers(self, digests: Sequence[str]) -> None:
-        self._decide(f"Marked {_photos(digests)} as strangers", digests, STRANGER)
+    def _way_back(self) -> Roles:
+        """The last step's photos that no other program has changed since, with their old roles."""
+        roles, changes = roles_in(self.file.model.gallery), self._notes.notes.history[-1].changes
+        return {digest: before for digest, before, after in changes if roles.get(digest) == after}
 
-    def rename(self, old: str, new: str) -> None:
-        """If ``new`` is in use, the two become one."""
-        new = str(clean_label(new))
-        with self._state.mutex:
-            roles = self._learner.roles()
-            verb = "Merged “{}” into “{}”" if new in roles.values() else "Renamed “{}” to “{}”"
-            digests = [digest for digest, role in roles.items() if role == old]
-            self._decide(verb.format(old, new), digests, new)
+    def _undo_preview(self) -> dict[str, Home] | None:
+        if not self._notes.notes.history:
+            return None
+        now, then = self._homes(), self._homes(self._way_back(), self._notes.notes.undone())
+        return {digest: home for digest, home in then.items() if now.get(digest) != home}
 
-    def move(self, digests: Sequence[str], pile: int | None) -> None:
-        """To a pile, or with None to a new one. A named photo loses its name."""
-        with self._state.mutex:
-            roles, piles = self._roles_of(digests), self._state.notes.piles
-            pile = self._next_pile() if pile is None else pile
-            changes = [Change(d, r, UNLABELLED) for d, r in roles.items() if r not in UNDECIDED]
-            former = {digest: piles.get(digest, NO_PILE) for digest in digests}
-            place = "out of the piles" if pile == NO_PILE else f"to pile {pile + 1}"
-            step = Step(f"Moved {_photos(digests)} {place}", changes, former)
-            self._record(step, piles | dict.fromkeys(digests, pile))
-
-    def undo(self) -> None:
-        with self._state.mutex:
-            notes = self._state.notes
-            if not notes.history:
-                raise DataError("there is nothing to undo")
-            *history, step = notes.history
-            back = [Change(digest, after, before) for digest, before, after in step.changes]
-            piles = notes.piles | step.former_piles
-            self._state.update(piles=piles, pending=notes.pending + back, history=history)
-
-    def _decide(self, summary: str, digests: Sequence[str], role: Role) -> None:
-        with self._state.mutex:
-            roles = self._roles_of(digests)
-            if changes := [Change(d, old, role) for d, old in roles.items() if old != role]:
-                self._record(Step(summary, changes), self._state.notes.piles)
-
-    def _roles_of(self, digests: Sequence[str]) -> dict[str, Role]:
-        roles = self._learner.roles()
-        if not digests or any(d not in roles and d not in self.described for d in digests):
-            raise DataError("those photos are not here; reload the page")
-        return {digest: roles.get(digest, ABSENT) for digest in digests}
-
-    def _record(self, step: Step, piles: dict[str, int]) -> None:
-        notes = self._state.notes
-        history = [*notes.history, step][-_UNDO_DEPTH:]
-        self._state.update(piles=piles, pending=notes.pending + step.changes, history=history)
-
-    def _next_pile(self) -> int:
-        return max(self._state.notes.piles.values(), default=NO_PILE) + 1
+    def _forget_unfinished_step(self) -> None:
+        """A kill between the two writes leaves a last step that the model does not show."""
+        notes, roles = self._notes.notes, roles_in(self.file.model.gallery)
+        changes = notes.history[-1].changes if notes.history else []
+        if changes and all(
+            roles.get(c.digest, ABSENT) == c.before and c not in notes.pending for c in changes
+        ):
+            self._notes.save(notes.undone())
 
     def _pile_new_photos(self) -> None:
         """Piles that the person has worked on stay as they are."""
-        roles, piles = self._learner.roles(), self._state.notes.piles
-        new = sorted(
-            d for d in self.described if d not in piles and roles.get(d, ABSENT) in UNDECIDED
-        )
-        if new:
-            records = np.concatenate([summary(self.described[digest][1]) for digest in new])
-            found = piles_in(NeighbourGraph(records["descriptor"], records["part"]))
-            found[found != NO_PILE] += self._next_pile()
-            self._state.update(piles=piles | dict(zip(new, found.tolist(), strict=True)))
+        notes, neighbours = self._notes.notes, self.neighbours
+        if new := [d for d, at in self._homes().items() if at == NO_PILE and d not in notes.piles]:
+            found = piles_in(neighbours.graph, neighbours.rows(new))
+            found[found != NO_PILE] += _new_pile(notes)
+            piles = notes.piles | dict(zip(new, found.tolist(), strict=True))
+            self._notes.save(replace(notes, piles=piles))
 
 
-def _photos(digests: Sequence[str]) -> str:
-    return counted(len(set(digests)), "photo")
+def _new_pile(notes: Notes) -> int:
+    return max(notes.piles.values(), default=NO_PILE) + 1

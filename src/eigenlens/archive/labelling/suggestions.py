@@ -1,79 +1,70 @@
 """What the person might look at next. Nothing here changes a label."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from eigenlens import constants
-from eigenlens.archive.labelling.roles import ABSENT, UNDECIDED, Role
+from eigenlens.archive.graph import NeighbourGraph
+from eigenlens.archive.labelling.roles import DescribedPhotos
+from eigenlens.archive.piles import guess_of, pooled_labels
+from eigenlens.archive.summaries import summary
 from eigenlens.features.extractor import Description
-from eigenlens.numerics.arrays import Array, unit_rows
-from eigenlens.recognition.diagnostics import Review
+from eigenlens.numerics.arrays import Array, blocks, spread_sample
 from eigenlens.recognition.model import Model
-from eigenlens.store.buildings import rows_by_label
-from eigenlens.store.gallery import Gallery
+from eigenlens.store.photos import Photos
 
-_MOST_SUGGESTED = 48
-
-
-def for_label(model: Model, label: str, photos: Sequence[Description]) -> list[tuple[str, float]]:
-    """The digests of the photos that may show ``label``, with confidences, doubtful first."""
-    building = rows_by_label(model.gallery.buildings)[label]
-    if not photos:
-        return []
-    rankings = model.matcher.index.retrieve(np.array([photo.descriptor for photo in photos]))
-    scores = np.array([r.scores[0] if r.classes[0] == building else -np.inf for r in rankings])
-    found = []
-    for row in np.argsort(-scores)[: min(_MOST_SUGGESTED, np.isfinite(scores).sum())]:
-        match = model.matcher.match(photos[row])
-        named, final = match.decision
-        doubtful = not final and match.confidence >= constants.SUGGESTED_FROM
-        if match.building == building and (named or doubtful):
-            found.append((photos[row].digest, float(match.confidence)))
-    return sorted(found, key=lambda pair: pair[1])
+_MOST_SUGGESTED, _NEAREST, _ASKED_OF_A_PILE = 48, 6, 12
 
 
-def neighbours_of_label(
-    descriptors: Mapping[str, Array], roles: Mapping[str, Role], label: str
-) -> list[str]:
-    """Suggestions for a label that is not learnt yet, doubtful first.
+class Neighbours:
+    """The graph of the person's photos and the model's. Photos are given by digest."""
 
-    These are the undecided photos whose first decided neighbour has the label.
-    """
-    digests, rows = list(descriptors), unit_rows(np.array(list(descriptors.values())))
-    own = np.array([roles.get(digest) == label for digest in digests])
-    undecided = np.array([roles.get(digest, ABSENT) in UNDECIDED for digest in digests])
-    if not own.any():
-        return []
-    candidates = np.flatnonzero(undecided)
-    cosines = (rows[candidates] @ rows[own].T).max(axis=1)
-    candidates = candidates[np.argsort(-cosines)[:_MOST_SUGGESTED]][::-1]
-    around = np.argsort(-(rows[candidates] @ rows.T), axis=1)[:, : 1 + constants.PILE_NEIGHBOURS]
+    def __init__(self, described: DescribedPhotos, known: Photos) -> None:
+        records = {d: summary(known.description(row)) for row, d in enumerate(known.digest)}
+        records |= {digest: summary(photo) for digest, (_, photo) in described.items()}
+        self.digests = sorted(records)
+        self._row = {digest: row for row, digest in enumerate(self.digests)}
+        columns = ([records[d][name] for d in self.digests] for name in ("descriptor", "part"))
+        self.graph = NeighbourGraph(*map(np.vstack, columns))
+
+    def rows(self, photos: Collection[str]) -> Array:
+        return np.array([self._row[photo] for photo in photos if photo in self._row], int)
+
+    def more_of(self, own: Collection[str], others: Collection[str]) -> list[str]:
+        """The remaining photos that are more like ``own`` than like ``others``, best first."""
+        ours, theirs = self._similarity(own), self._similarity(others)
+        ours[self.rows([*own, *others])] = -1
+        offered = np.flatnonzero(ours > theirs.clip(constants.SUGGESTED_FROM))
+        return [self.digests[row] for row in offered[np.argsort(-ours[offered])][:_MOST_SUGGESTED]]
+
+    def nearest(self, photo: str) -> list[str]:
+        order = np.argsort(-self._similarity([photo]))[: _NEAREST + 1]
+        return [self.digests[row] for row in order if self.digests[row] != photo][:_NEAREST]
+
+    def _similarity(self, photos: Collection[str]) -> Array:
+        examples, best = self.graph.rows[self.rows(photos)], np.full(len(self.digests), -1.0)
+        for block in blocks(len(examples), len(best)):
+            best = np.maximum(best, self.graph.similarity(examples[block]))
+        return best
+
+
+def proposed_name(model: Model, pile: Sequence[Description]) -> str | None:
+    """The name that sort would give to most of the pile, if there is one."""
+    if not pile or not model.gallery.buildings:
+        return None
+    asked = spread_sample(np.arange(len(pile)), _ASKED_OF_A_PILE)
+    guesses = np.array([guess_of(model.matcher.match(pile[row])) for row in asked])
+    labels = pooled_labels(model, guesses, np.zeros(len(asked), int))
+    best = max(labels, key=labels.count)
+    return str(best) if best is not None and labels.count(best) > len(labels) / 2 else None
+
+
+def suspects(model: Model) -> list[tuple[str, str, str]]:
+    """Each one's digest, its label, and what it looks like."""
+    photos = model.gallery.photos
     return [
-        digests[row]
-        for row, near in zip(candidates, around, strict=True)
-        if own[near[~undecided[near]][:1]].any()
-    ]
-
-
-def nearest_photos(descriptors: Mapping[str, Array], digest: str, count: int) -> list[str]:
-    digests, rows = list(descriptors), unit_rows(np.array(list(descriptors.values())))
-    order = np.argsort(-(rows @ rows[digests.index(digest)]))[: count + 1]
-    return [digests[row] for row in order if digests[row] != digest][:count]
-
-
-def suspects(review: Review, gallery: Gallery, roles: Mapping[str, Role]) -> list[tuple[str, str]]:
-    """The digest of each suspect photo that is not yet put right, and what it looks like."""
-    photos, labels = gallery.photos, set(roles.values())
-    return [
-        (digest, str(guess))
-        for name, label, guess in review.suspects
+        (digest, str(label), str(guess))
+        for name, label, guess in model.review.suspects
         for digest in photos.digest[photos.name == name]
-        if roles.get(digest) == str(label) and str(guess) in labels
     ]
-
-
-def confused(review: Review, roles: Mapping[str, Role]) -> list[tuple[str, str, int]]:
-    labels = set(roles.values())
-    pairs = [(str(first), str(second), count) for first, second, count in review.confused]
-    return [pair for pair in pairs if labels.issuperset(pair[:2])]

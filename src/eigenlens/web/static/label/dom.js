@@ -15,3 +15,9 @@ export const picture = (photo, alt = "", query = "") =>
 
 export const counted = (count, noun = "photo") =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** An error stays until the person closes it. */
+export function complain(message) {
+  $("problems").append(element("p", {}, message));
+  $("problem").hidden = false;
+}

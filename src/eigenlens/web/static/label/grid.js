@@ -9,8 +9,8 @@ export class Grid {
   #picks = new Map();
   #anchor = null;
 
-  constructor(root, { changed, enlarge }) {
-    Object.assign(this, { root, changed, enlarge });
+  constructor(root, { changed, enlarge, lose }) {
+    Object.assign(this, { root, changed, enlarge, lose });
     this.observer = new IntersectionObserver((entries) => this.#notice(entries), { threshold: 0.6 });
   }
 
@@ -23,14 +23,9 @@ export class Grid {
     return [...this.root.querySelectorAll(".pick")];
   }
 
-  forget() {
-    this.#seen.clear();
-    this.selected.clear();
-  }
-
   show(parts, names, captionOf) {
     this.observer.disconnect();
-    this.#picks.clear();
+    for (const each of [this.#picks, this.#seen, this.selected]) each.clear();
     const tile = (photo) => this.#tile(photo, names[photo], captionOf(photo));
     this.root.replaceChildren(
       ...parts.flatMap(({ title, photos }) => [
@@ -39,7 +34,7 @@ export class Grid {
       ]),
     );
     this.picks[0]?.setAttribute("tabindex", 0);
-    this.select(parts.flatMap(({ photos }) => photos).filter((photo) => this.selected.has(photo)));
+    this.changed();
   }
 
   select(photos) {
@@ -58,6 +53,10 @@ export class Grid {
     pick.ariaPressed = String(this.selected.has(photo));
     pick.onclick = (event) => this.#toggle(photo, event.shiftKey);
     image.onload = () => this.observer.observe(pick);
+    image.onerror = () => {
+      image.replaceWith(element("small", {}, `${name}: its file is gone, changed, or in another folder`));
+      this.lose(photo);
+    };
     this.#picks.set(photo, pick);
     const enlarge = button("⤢", () => this.enlarge(photo), "enlarge");
     Object.assign(enlarge, { tabIndex: -1, ariaLabel: `Enlarge ${name}`, title: "Enlarge (Enter)" });

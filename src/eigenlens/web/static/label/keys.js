@@ -1,30 +1,57 @@
-// The keyboard. A shortcut presses the button that a finger would.
+// The keyboard, and presses that come twice. No plain key is a shortcut, so typing is always safe.
 import { $ } from "./dom.js";
 
-const BUTTONS = { a: "select", m: "move", s: "strangers", z: "undo" };
+const TWICE_MS = 500;
+const TWICE_PIXELS = 24;
 
 export function listenToKeys(grid, stepGroup) {
   const shortcuts = {
-    n: () => $("name").select(),
-    "[": () => stepGroup(-1),
-    "]": () => stepGroup(1),
-    escape: () => grid.select([]),
+    "ctrl+z": () => $("undo").click(),
+    "ctrl+a": () => $("select").click(),
+    "alt+m": () => $("move").click(),
+    "alt+s": () => $("strangers").click(),
+    "alt+arrowup": () => stepGroup(-1),
+    "alt+arrowdown": () => stepGroup(1),
   };
   document.addEventListener("keydown", (event) => {
+    if (document.querySelector("dialog") || event.isComposing) return;
     const key = event.key.toLowerCase();
-    if (document.querySelector("dialog[open]")) return;
-    if (event.target === $("name")) {
-      if (key === "escape") $("name").blur();
-      return;
-    }
-    if (event.altKey || ((event.ctrlKey || event.metaKey) && !["a", "z"].includes(key))) return;
-    if (key in BUTTONS) $(BUTTONS[key]).click();
-    else if (key in shortcuts) shortcuts[key]();
-    else if (key.startsWith("arrow")) moveFocus(grid.picks, key);
+    const held = { ctrl: event.ctrlKey || event.metaKey, alt: event.altKey, shift: event.shiftKey };
+    const chord = [...Object.keys(held).filter((name) => held[name]), key].join("+");
+    const inBox = event.target === $("name");
+    const editing = inBox && held.ctrl && $("name").value !== $("name").defaultValue;
+    if (Object.hasOwn(shortcuts, chord) && !editing) event.repeat || shortcuts[chord]();
+    else if (key === "escape") inBox ? grid.picks[0]?.focus() : grid.select([]);
+    else if (inBox || held.ctrl) return;
+    else if (chord.startsWith("arrow")) moveFocus(grid.picks, key);
     else if (key === "enter" && event.target.dataset.photo) grid.enlarge(event.target.dataset.photo);
-    else return;
+    else return /^(\S|dead|process)$/u.test(key) && focusName();
     event.preventDefault();
   });
+}
+
+/** Typing then replaces a name that was only proposed. */
+export function focusName() {
+  $("name").focus();
+  if ($("name").value === $("name").defaultValue) $("name").select();
+}
+
+/** The second half of a double click, tap or Enter would act on whatever came next. */
+export function ignoreSecondPresses() {
+  let last;
+  function press(event) {
+    if (event.type === "click" && !event.detail) return; // it comes from a key
+    const { x = 0, y = 0, timeStamp, target } = event;
+    const soon = last && timeStamp - last.timeStamp < TWICE_MS && Math.hypot(x - last.x, y - last.y) < TWICE_PIXELS;
+    const harmless = event.type === "click" && target === last?.target && target.closest(".pick, input");
+    last = { x, y, timeStamp, target };
+    if (harmless || !(soon || event.repeat || event.detail > 1)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  addEventListener("click", press, true);
+  addEventListener("keydown", (event) => (event.key === "Enter" ? press(event) : (last = null)), true);
+  addEventListener("input", () => (last = null), true);
 }
 
 function moveFocus(picks, key) {
