@@ -283,7 +283,7 @@ def test_a_phone_names_only_what_it_has_shown(browser, client, path):
 
 def test_suspects_are_fixed_or_kept_and_a_known_pile_has_its_name(browser, path, photos, street):
     (photos / "Library/4.jpg").rename(photos / "Station/wrong.jpg")
-    (photos / "Old Mill/4.jpg").rename(photos / "Library/wrong too.jpg")
+    (photos / "Town Hall/4.jpg").rename(photos / "Library/wrong too.jpg")
     Recognizer("gist").fit(photos).save(path)
     with labelling(path, photos, street / "new") as client:
         put(client, ("Station/8", "Station/9", "Station/10"), 100)

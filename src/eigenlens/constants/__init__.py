@@ -89,7 +89,7 @@ FIND_ALIGNMENT_WEIGHT = 5  # *
 FIND_VERIFIED = 20  # * leaders
 
 # Chosen on monuments and poznan.
-SUGGESTED_FROM = 0.3  # the similarity on the graph from which the labelling page offers a photo
+SUGGESTED_FROM = 0.4  # the similarity on the graph from which the labelling page offers a photo
 
 # Chosen on shrunk and recompressed photos of every set, and on the closest different photos.
 COPY_MOST_BITS = 14  # of 256, in which the fingerprints of copies differ; it must be under 16
