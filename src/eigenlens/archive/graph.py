@@ -26,7 +26,8 @@ class NeighbourGraph:
     The products of ``rows`` are the photos' similarities, from -1 to 1.
     """
 
-    def __init__(self, descriptors: Array, parts: Array) -> None:
+    def __init__(self, descriptors: Array, parts: Array, neighbours: int | None = None) -> None:
+        self._neighbours = neighbours or constants.GRAPH_NEIGHBOURS
         sample = spread_sample(np.arange(len(descriptors)), _FITTED_ON)
         self._mean, self._axes = _principal_axes(descriptors[sample], parts[sample])
         self._connect(self._projected(descriptors))
@@ -43,7 +44,7 @@ class NeighbourGraph:
         """The rows that other photos would have, if they took from the graph and gave nothing."""
         nodes = self._projected(descriptors)
         cosines = nodes @ self._nodes.T
-        near = smallest(-cosines, constants.GRAPH_NEIGHBOURS)
+        near = smallest(-cosines, self._neighbours)
         weights = _affinity(np.take_along_axis(cosines, near, 1))
         weights *= _share_of_each(weights.sum(axis=1, keepdims=True))
         return unit_rows(nodes + np.einsum("ij,ijk->ik", weights, self._diffused[near]))
@@ -60,7 +61,7 @@ class NeighbourGraph:
         return unit_rows(np.vstack(projected))
 
     def _connect(self, nodes: Array) -> None:
-        near = nearest(nodes, constants.GRAPH_NEIGHBOURS)
+        near = nearest(nodes, self._neighbours)
         directed = directed_graph(near.indices, _affinity(1 - near.distances / 2))
         graph = (directed + directed.T) / 2  # an edge that is not mutual counts half
         walk = (sparse.diags_array(_share_of_each(graph.sum(axis=1))) @ graph).astype(np.float32)

@@ -101,7 +101,8 @@ class _Search:
         """For each entry; minus infinity for one that cannot be read."""
         scores, places, shortlist = self._by_cosine()
         rows, original = distinct(shortlist)
-        graph = NeighbourGraph(shortlist["descriptor"][rows], shortlist["part"][rows])
+        X, parts = shortlist["descriptor"][rows], shortlist["part"][rows]
+        graph = NeighbourGraph(X, parts, constants.FIND_NEIGHBOURS)
         similarity = graph.similarity(graph.placed(self._wanted)).clip(0)
         refined = scores[places[rows]] + constants.FIND_GRAPH_WEIGHT * similarity
         most = 1 + constants.FIND_GRAPH_WEIGHT

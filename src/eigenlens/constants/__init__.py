@@ -83,7 +83,8 @@ GRAPH_CORE_COSINE = 0.85  # * the least mean cosine in the piles of the second w
 GRAPH_CORE_SHRINKAGE = 0.5  # * and its shrinkage
 PILE_COSINE = 0.6  # * the least mean cosine between two piles that are joined
 
-# Searching. Chosen on monuments, drives, the faces, COIL and route.
+# Searching. Chosen on monuments, drives, the faces, COIL and route, with campus in view.
+FIND_NEIGHBOURS = 5  # * more than for piles, since a wrong edge costs a ranking less
 FIND_GRAPH_WEIGHT = 10  # * where the plain cosine has 1
 FIND_ALIGNMENT_WEIGHT = 5  # *
 FIND_VERIFIED = 20  # * leaders
