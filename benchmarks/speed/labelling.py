@@ -21,7 +21,8 @@ _TIMED = """async (id) => {
   const text = (id) => document.getElementById(id).textContent;
   const [start, before] = [performance.now(), text("progress")];
   const until = async (done) => {
-    do await new Promise(requestAnimationFrame); while (!done());
+    while (!done()) await new Promise((wake) => setTimeout(wake, 10));
+    await new Promise(requestAnimationFrame);
     await new Promise(setTimeout);
     return (performance.now() - start) / 1000;
   };

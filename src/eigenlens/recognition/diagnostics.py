@@ -79,7 +79,11 @@ def fold_numbers(photos: Photos, groups: Array, seed: int) -> Array:
 
 
 def cross_validate(
-    photos: Photos, groups: Array, learn: Callable[[Array], Space], seed: int
+    photos: Photos,
+    groups: Array,
+    learn: Callable[[Array], Space],
+    seed: int,
+    before_each: Callable[[], None],
 ) -> HeldOut:
     """Learn afresh without each fold, and retrieve and match its photos by the full pass."""
     X, y, result = photos.descriptor, photos.y, HeldOut()
@@ -94,6 +98,7 @@ def cross_validate(
             result.failures.append(" ".join(str(error).split()))
             continue
         for row, ranking in zip(held, index.retrieve(X[held]), strict=True):
+            before_each()
             result.rows.append(row)
             result.guesses.append(index.match(photos.description(row), ranking).ranking.classes[0])
         del index  # before the next search is built

@@ -1,5 +1,6 @@
 """From a gallery to a whole model. Training and every edit end here."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -58,11 +59,20 @@ def refitted(model: Model, gallery: Gallery) -> Model:
     return replace(untrained(features), gallery=gallery, recipe=recipe)
 
 
-def cross_validated(model: Model, classifier: SubspaceClassifier | None = None) -> Model:
-    """The same model with its full review, which takes several fits and changes no answer."""
+def cross_validated(
+    model: Model,
+    classifier: SubspaceClassifier | None = None,
+    before_each: Callable[[], None] = lambda: None,
+) -> Model:
+    """The same model with its full review, which takes several fits and changes no answer.
+
+    ``before_each`` is called for each held-out photo, and may raise to stop the work.
+    """
     photos, groups = model.gallery.photos, related_photos(model.gallery.photos)
     learn = partial(_learn, classifier or saved_classifier(model.recipe), photos)
-    held = cross_validate(photos, groups, lambda rows: learn(rows).space, model.recipe.seed)
+    held = cross_validate(
+        photos, groups, lambda rows: learn(rows).space, model.recipe.seed, before_each
+    )
     return replace(model, review=review(model.gallery, groups, held))
 
 

@@ -1,6 +1,8 @@
 """The model that is being labelled, which other programs may change at any time."""
 
 import time
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
@@ -35,10 +37,10 @@ class ModelFile:
 
     def save(self, gallery: Gallery) -> None:
         """Only for the holder of the file's lock. The first save keeps MODEL.bak."""
+        self._changed_at = time.monotonic()
         model = refitted(self.model, gallery)
         save_model(model, self.path, self._needs_backup)
         self.model, self._stamp, self._needs_backup = model, file_stamp(self.path), False
-        self._changed_at = time.monotonic()
 
     def review_at_rest(self) -> None:
         """In the background, where it writes nothing."""
@@ -57,6 +59,13 @@ class ModelFile:
         return self.reviewed
 
     def _review(self, model: Model) -> None:
-        if model is not self._checked:
-            self.reviewed = cross_validated(model) if model.awaits_cross_validation else model
-            self._checked = model
+        def give_way() -> None:
+            if self._changed_at > started:
+                raise CancelledError
+
+        started = time.monotonic()
+        with suppress(CancelledError):
+            if model is not self._checked:
+                awaits = model.awaits_cross_validation
+                self.reviewed = cross_validated(model, None, give_way) if awaits else model
+                self._checked = model

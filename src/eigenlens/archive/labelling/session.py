@@ -37,6 +37,7 @@ class Session:
 
     def __init__(self, described: DescribedPhotos, notes: NotesFile, model: ModelFile) -> None:
         self.described, self._notes, self.file = described, notes, model
+        self._names = {d: entry.stored_name(d) for d, (entry, _) in described.items()}
         self._mutex = RLock()  # keeps the model and the notes in step
         self._neighbours = Neighbours(described, model.follow().photos)
         with self._editing():
@@ -56,8 +57,7 @@ class Session:
             photos, notes = self.file.follow().photos, self._notes.notes
             homes, undo = self._homes(), self._undo_preview()
             self.file.review_at_rest()
-        names = dict(zip(photos.digest, photos.name, strict=True))
-        names |= {d: entry.stored_name(d) for d, (entry, _) in self.described.items()}
+        names = dict(zip(photos.digest, photos.name, strict=True)) | self._names
         reviewed = self.file.reviewed
         return {
             "model": self.file.path.name,

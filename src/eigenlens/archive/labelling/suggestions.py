@@ -14,7 +14,7 @@ from eigenlens.numerics.arrays import Array, blocks, spread_sample
 from eigenlens.recognition.model import Model
 from eigenlens.store.photos import Photos
 
-_MOST_SUGGESTED, _NEAREST, _ASKED_OF_A_PILE = 48, 6, 12
+_MOST_SUGGESTED, _NEAREST, _ASKED_OF_A_PILE = 48, 6, 9
 
 
 class Neighbours:
