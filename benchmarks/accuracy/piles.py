@@ -49,7 +49,7 @@ def suggestions(data):
     """The labelling page's, after three photos of one building are named, and nothing else."""
     rows, extractor, random = [], build_extractor("dinov2"), np.random.default_rng(0)
     for name, (photos, labels) in whole_sets(data).items():
-        entries = list(map(Entry, photos, labels))
+        entries = list(map(Entry, photos, labels, strict=True))
         given = [*describe_readable(extractor, entries, Runner(cache=True), View(None))]
         described = {each[1].digest: each for each in as_originals(given, Gallery.empty())}
         neighbours, right = Neighbours(described, Gallery.empty().photos), []

@@ -315,7 +315,7 @@ def test_an_access_list_is_kept(model):
     listed = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
     try:
         os.setxattr(model, "system.posix_acl_access", listed)
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         pytest.skip("this file system has no access lists")
     run("remove", model, "Library")
     for path in (model, f"{model}.bak"):

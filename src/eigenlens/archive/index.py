@@ -100,7 +100,7 @@ class Index:
     def _key_and_state(self, path: str) -> tuple[bytes, bytes] | None:
         try:
             facts = os.stat(path)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
         key = xxh3_128_digest(self._settings + os.fsencode(os.path.normpath(path)))
         return key, b"%b %d %d %d" % (key, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)

@@ -62,7 +62,7 @@ def _content(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _replace_ours(packet: "_Packet", keywords: list[str]) -> None:
+def _replace_ours(packet: _Packet, keywords: list[str]) -> None:
     flat, added = packet.items("dc:subject"), packet.items("eigenlens:added")
     hierarchies = {"lr:hierarchicalSubject": "|"}
     if packet.items("digiKam:TagsList"):  # where it exists, digiKam and Immich read only that

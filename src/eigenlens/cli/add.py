@@ -64,10 +64,10 @@ def add(
         show_advice(recognizer.model, grown)
 
 
-def _changes(before: "Gallery", after: "Gallery") -> str:
+def _changes(before: Gallery, after: Gallery) -> str:
     """What ``add`` did."""
 
-    def role(gallery: "Gallery", row: int) -> object:
+    def role(gallery: Gallery, row: int) -> object:
         return gallery.label_of(row), min(gallery.photos.y[row], 0)
 
     now = {digest: row for row, digest in enumerate(after.photos.digest)}

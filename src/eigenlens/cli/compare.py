@@ -168,7 +168,7 @@ def _split_specs(text: str) -> list[str]:
     return [f"{file}:{key.strip()}" for key in keys.split(",")]
 
 
-def show_comparison(comparison: "Results") -> None:
+def show_comparison(comparison: Results) -> None:
     for sentence in comparison.protocol["summary"]:
         say(sentence)
     say()
@@ -187,7 +187,7 @@ def show_comparison(comparison: "Results") -> None:
     _show_notes([("", comparison)])
 
 
-def show_columns(columns: Mapping[str, "Results"]) -> None:
+def show_columns(columns: Mapping[str, Results]) -> None:
     from eigenlens.evaluation.report.tables import TIE_NOTE, method_rows
 
     for title, comparison in columns.items():
@@ -199,7 +199,7 @@ def show_columns(columns: Mapping[str, "Results"]) -> None:
     _show_notes((f" on {title}", comparison) for title, comparison in columns.items())
 
 
-def _cell(result: "MethodResult") -> str:
+def _cell(result: MethodResult) -> str:
     if result.failure:
         return "failed  "
     spread = f" ({100 * result.spread:.1f})" if len(result.errors) > 1 else ""
@@ -208,7 +208,7 @@ def _cell(result: "MethodResult") -> str:
     )
 
 
-def _show_notes(comparisons: Iterable[tuple[str, "Results"]]) -> None:
+def _show_notes(comparisons: Iterable[tuple[str, Results]]) -> None:
     from eigenlens.evaluation.report.tables import RECONSTRUCTION_NOTE
 
     results = [(where, result) for where, each in comparisons for result in each.methods]

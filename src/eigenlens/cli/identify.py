@@ -78,7 +78,7 @@ def identify(
     raise typer.Exit(int(failed))
 
 
-def _write_sidecar(answer: "Identification") -> bool:
+def _write_sidecar(answer: Identification) -> bool:
     """Says whether it failed."""
     from eigenlens.archive.sidecars import keywords_for, write_keywords
 

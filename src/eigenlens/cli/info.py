@@ -51,7 +51,7 @@ def info(
         show_advice(loaded)
 
 
-def _facts(model: "Model", with_photos: bool) -> dict[str, Any]:
+def _facts(model: Model, with_photos: bool) -> dict[str, Any]:
     gallery = model.gallery
     return {
         "features": model.features.settings(),
@@ -65,7 +65,7 @@ def _facts(model: "Model", with_photos: bool) -> dict[str, Any]:
     } | ({"photos": _photo_labels(model)} if with_photos else {})
 
 
-def _photo_labels(model: "Model", stranger: str = "") -> list[tuple[str, str]]:
+def _photo_labels(model: Model, stranger: str = "") -> list[tuple[str, str]]:
     from eigenlens.store.photos import STRANGER
 
     labels, photos = model.gallery.labels, model.gallery.photos

@@ -21,7 +21,7 @@ Into = Annotated[
 
 def photos_and_filing(
     photos: Sequence[str], into: Path | None
-) -> tuple[list["Entry"], "Filing | None"]:
+) -> tuple[list[Entry], Filing | None]:
     from eigenlens.archive.filing import Filing
     from eigenlens.sources.collection import listed_photos
 
@@ -29,7 +29,7 @@ def photos_and_filing(
     return filing.outside(entries) if filing else entries, filing
 
 
-def report(filing: "Filing | None") -> None:
+def report(filing: Filing | None) -> None:
     if filing:
         text = f"Filed {counted(filing.added, 'new photo')} in {filing.root}."
         print(printable(text), file=sys.stderr)

@@ -71,7 +71,7 @@ def label(
         _finish(file)
 
 
-def _opened(path: Path, name: options.FeatureName | None, weights: Path | None) -> "Model":
+def _opened(path: Path, name: options.FeatureName | None, weights: Path | None) -> Model:
     from eigenlens.recognition.persistence import load_for_editing
     from eigenlens.recognition.training import untrained
 
@@ -83,7 +83,7 @@ def _opened(path: Path, name: options.FeatureName | None, weights: Path | None) 
     return model
 
 
-def _finish(file: "ModelFile") -> None:
+def _finish(file: ModelFile) -> None:
     say("Your work is saved. Checking the model (Ctrl-C skips that)")
     model = file.save_review()
     if not model.gallery.buildings:

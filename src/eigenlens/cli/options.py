@@ -96,7 +96,7 @@ def as_usage(option: str) -> Iterator[None]:
         raise typer.BadParameter(str(error), param_hint=option) from None
 
 
-def chosen_features(name: FeatureName, weights: Path | None) -> "Extractor":
+def chosen_features(name: FeatureName, weights: Path | None) -> Extractor:
     return NEWEST[name].build(weights=weights)
 
 
@@ -111,7 +111,7 @@ def check_report_path(report: Path) -> None:
 @contextmanager
 def photo_runner(
     scheduler: str | None, no_cache: bool, show_progress: bool = True, then: str = ""
-) -> Iterator["Runner"]:
+) -> Iterator[Runner]:
     from eigenlens.features.cluster import on_cluster
     from eigenlens.features.describe import Runner
     from eigenlens.imaging.photo import allow_large_photos

@@ -60,7 +60,7 @@ def sort(
         say("These are guesses. To look at them and name them: eigenlens label MODEL PHOTOS")
 
 
-def _file(piles: dict[str, list[str]], filing: "Filing", known: set[str]) -> None:
+def _file(piles: dict[str, list[str]], filing: Filing, known: set[str]) -> None:
     for pile in piles.keys() - known - {""}:
         filing.check_holds_only(pile, piles[pile])
     for name in filter(None, piles):
@@ -68,7 +68,7 @@ def _file(piles: dict[str, list[str]], filing: "Filing", known: set[str]) -> Non
             filing.add(name, photo)
 
 
-def _by_label(found: "list[SortedPhoto]") -> dict[str, list[str]]:
+def _by_label(found: list[SortedPhoto]) -> dict[str, list[str]]:
     """The largest first, and last the photos that fit no pile."""
     piles = defaultdict(list)
     for photo, label in found:

@@ -20,7 +20,7 @@ def hedged(label: object, confidence: float) -> str:
     return f"{doubt}{label} ({min(int(100 * confidence), 99)}%)"
 
 
-def contents(model: "Model") -> str:
+def contents(model: Model) -> str:
     sizes = model.gallery.sizes
     strangers = model.gallery.n_strangers
     unlabelled = len(model.gallery.photos) - sum(sizes.values()) - strangers
@@ -29,7 +29,7 @@ def contents(model: "Model") -> str:
     return text + (f", and {counted(strangers, 'stranger')}" if strangers else "")
 
 
-def why_no_accuracy(model: "Model") -> str:
+def why_no_accuracy(model: Model) -> str:
     if model.review.failed_folds:
         return "the method could not be fitted on any fold"
     if model.awaits_cross_validation:
@@ -39,7 +39,7 @@ def why_no_accuracy(model: "Model") -> str:
     return "that needs photos of a label that are not near-copies, one burst or one group"
 
 
-def show_model(model: "Model") -> None:
+def show_model(model: Model) -> None:
     recipe, review = model.recipe, model.review
     method = recipe.fitted_method
     if recipe.method != method:
@@ -65,7 +65,7 @@ def show_model(model: "Model") -> None:
     say("That holds for photos like these; to test another day or camera, use evaluate.")
 
 
-def show_advice(model: "Model", grown: Sequence[int] = ()) -> None:
+def show_advice(model: Model, grown: Sequence[int] = ()) -> None:
     """``grown`` are the buildings that have just gained photos."""
     from eigenlens.recognition.diagnostics import needing_photos, open_set_grade
 

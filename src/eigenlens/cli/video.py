@@ -50,7 +50,7 @@ def video(
 def _table() -> Printer:
     say(f"{'From':10}  {'To':10}  In view")
 
-    def show(segment: "Segment") -> None:
+    def show(segment: Segment) -> None:
         name = "(unknown)" if segment.label is None else hedged(segment.label, segment.confidence)
         say(f"{_clock(segment.start)[:-2]}  {_clock(segment.end)[:-2]}  {name}")
 
@@ -79,7 +79,7 @@ def _subtitles(point: str, escape: Callable[[str], str]) -> Printer:
     write_utf8()
     numbers = count(1)
 
-    def show(segment: "Segment") -> None:
+    def show(segment: Segment) -> None:
         if segment.label is not None:
             times = f"{_clock(segment.start)} --> {_clock(segment.end)}".replace(".", point)
             print(f"{next(numbers)}\n{times}\n{escape(printable(segment.label))}\n")

@@ -110,7 +110,7 @@ def plot_confusions(comparison: Results, method: str | None = None, ax: Axes | N
     table, labels = confusions.table, [comparison.classes[number] for number in confusions.shown]
     places = np.arange(len(labels))
     ax.pcolormesh(places, places, table, cmap="Blues", vmin=0, edgecolor="white", linewidth=0.5)
-    for row, column in np.argwhere(table):
+    for row, column in np.argwhere(table).tolist():
         ink = "white" if table[row, column] > 0.55 * table.max() else "black"
         ax.text(column, row, str(table[row, column]), ha="center", va="center", color=ink, size=8)
     if max(map(len, labels)) <= _LONGEST_COLUMN_LABEL:

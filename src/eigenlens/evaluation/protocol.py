@@ -54,7 +54,9 @@ class Protocol:
         notes = []
         fixed_test, offered = extra[y[extra] >= 0], extra[y[extra] < 0]
         if (leaked := np.isin(copies[fixed_test], copies[pool])).any():
-            notes.append(f"Left out {counted(leaked.sum(), 'test row')} also found in the data.")
+            notes.append(
+                f"Left out {counted(int(leaked.sum()), 'test row')} also found in the data."
+            )
         splits = []
         for train in trainings:
             rest = np.setdiff1d(pool, train)
@@ -84,9 +86,9 @@ class Protocol:
         untested = max(len(np.setdiff1d(y[s.train], y[s.test])) for s in splits)
         if untested and not has_test:
             notes.append(f"Up to {untested} of the classes had no test row in a split.")
-        if strangers := (~np.isin(y[fixed_test], y[pool])).sum():
+        if strangers := int((~np.isin(y[fixed_test], y[pool])).sum()):
             notes.append(f"Left out {counted(strangers, 'test row')} of labels not in the data.")
-        if straddling := max(np.isin(groups[s.test], groups[s.train]).sum() for s in splits):
+        if straddling := int(max(np.isin(groups[s.test], groups[s.train]).sum() for s in splits)):
             notes.append(
                 f"The splits are used as given, though up to {counted(straddling, 'test row')} "
                 "in each have a copy or a group among the training rows."

@@ -49,7 +49,7 @@ class Samples:
         place = {name: number for number, name in enumerate(classes)}
         return classes, np.array([UNLABELLED if n is None else place[n] for n in self.labels])
 
-    def followed_by(self, other: "Samples") -> "Samples":
+    def followed_by(self, other: Samples) -> Samples:
         if other.X.shape[1] != self.X.shape[1]:
             raise DataError(
                 f"one set has {self.X.shape[1]} columns, and another {other.X.shape[1]}"

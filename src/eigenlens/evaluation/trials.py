@@ -134,7 +134,8 @@ def _tuned(method: ComparedMethod, data: Data, split: Split, metric: str) -> dic
                 rows = _project(_fitted(method, settings, data, each), data, each, metric)
             except ValueError:  # such as more directions than a fold has
                 return np.inf
-            wrong += (rows.y[rows.nearest_rows(rows.train.shape[1])] != data.y[each.test]).sum()
+            guesses = rows.y[rows.nearest_rows(rows.train.shape[1])]
+            wrong += int((guesses != data.y[each.test]).sum())
         return wrong
 
     return min(ParameterGrid(dict(method.grid)), key=errors)

@@ -29,7 +29,7 @@ def on_cluster(
         import distributed
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise SetupError(
             f"{address}: no Dask scheduler answers; check the address, as in tcp://host:8786"
         ) from None

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, TypeVar, cast
+from functools import cached_property
+from typing import Any, Protocol, cast
 
 import numpy as np
 from PIL import Image
@@ -32,8 +33,6 @@ from eigenlens.imaging.letterboxing import inside_letterboxing
 from eigenlens.imaging.snapshot import Snapshot
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.entry import Entry
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,6 @@ class Subject:
     photo: Any
     runner: Runner = Runner()
     cache: DescriptionCache | None = None
-    _taken: Snapshot | None = None
     _crops: dict[tuple[Box | None, bool], tuple[Array, int, Box]] = field(default_factory=dict)
 
     def describe(self, view: View = View()) -> Description:
@@ -91,11 +89,9 @@ class Subject:
             self.cache.put(description, view)  # under the digest of the bytes that were decoded
         return description
 
-    @property
+    @cached_property
     def _snapshot(self) -> Snapshot:
-        # Not a cached_property, which in Python 3.11 lets only one thread compute at a time.
-        self._taken = self._taken or Snapshot(self.photo)
-        return self._taken
+        return Snapshot(self.photo)
 
     def _here(self, view: View) -> Description:
         extractor = self.extractor
@@ -162,11 +158,11 @@ def describables(
 ) -> Iterator[Describable]:
     """Our extractors describe a photo when asked; a user's transformer takes all in one call."""
     if isinstance(extractor, ForeignExtractor):
-        return map(Described, extractor.describe(photos), photos)
+        return map(Described, extractor.describe(photos), photos, strict=True)
     return (Subject(cast(ImageExtractor, extractor), _loaded(p), runner, cache) for p in photos)
 
 
-def for_each_photo(
+def for_each_photo[Result](
     task: Callable[[Describable], Result],
     extractor: Extractor,
     entries: Sequence[Entry],
@@ -211,7 +207,7 @@ def describe(
     return for_each_photo(lambda photo: photo.describe(view), extractor, entries, runner)
 
 
-def readable(
+def readable[Result](
     entries: Sequence[Entry], results: Iterable[Result | PhotoError], may_all_fail: bool = False
 ) -> Iterator[tuple[Entry, Result]]:
     """Each entry with its result, less the unreadable ones, which are named in warnings."""
@@ -255,7 +251,7 @@ def _loaded(photo: Any) -> Any:
     return photo
 
 
-def ahead(jobs: Iterable[Future[Result]], window: int) -> Iterator[Future[Result]]:
+def ahead[Result](jobs: Iterable[Future[Result]], window: int) -> Iterator[Future[Result]]:
     """The same jobs, each drawn only once ``window`` - 1 later ones have been started."""
     pending: deque[Future[Result]] = deque()
     for job in jobs:

@@ -49,7 +49,7 @@ class Description:
     rotation: int = 0  # by which that box was turned
     blank: bool = False  # it shows nothing, so nothing may be learnt from it
 
-    def identity(self) -> "Description":
+    def identity(self) -> Description:
         """Only what tells this photo from others and from its copies, to spare memory."""
         kept = "digest", "fingerprint", "source_size"
         return Description(np.empty(0), **{name: getattr(self, name) for name in kept})

@@ -68,7 +68,7 @@ def _pyramids(pixels: Array) -> tuple[list[Array], list[Array]]:
     inverse = cv2.LUT(cv2.max(cv2.max(r, g), b), _INVERSE)
     total: Array = cv2.add(r, g, dtype=cv2.CV_16S)
     total += b
-    intensity = [np.multiply(total, np.float32(1 / 765))]
+    intensity: list[Array] = [np.multiply(total, np.float32(1 / 765))]
     for _ in range(GABOR_LEVELS - 1):
         intensity.append(cv2.pyrDown(intensity[-1]))
     colours = [

@@ -22,7 +22,7 @@ class Descriptor:
     options: tuple[str, ...] = ()  # what a user or a model file may set
     arguments: Mapping[str, Any] = field(default_factory=dict)
 
-    def build(self, **options: Any) -> "ImageExtractor":
+    def build(self, **options: Any) -> ImageExtractor:
         """Options that mean nothing to this descriptor, such as weights for the gist, pass by."""
         kind = getattr(import_module(f"eigenlens.features.{self.module}"), self.class_name)
         given = {key: options[key] for key in self.options if key in options}
@@ -51,5 +51,5 @@ DESCRIPTORS = {(row.name, row.version): row for row in _ROWS}
 NEWEST = {row.name: row for row in _ROWS}  # a name's rows stand oldest first
 
 
-def build_extractor(name: str, **options: Any) -> "ImageExtractor":
+def build_extractor(name: str, **options: Any) -> ImageExtractor:
     return NEWEST[check_choice("features", name, NEWEST)].build(**options)

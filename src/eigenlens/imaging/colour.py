@@ -54,7 +54,7 @@ def _icc_transform(profile: bytes, mode: str) -> Any:
             source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=ImageCms.Flags.NOCACHE
         )
         named_srgb = (source.profile.profile_description or "").startswith("sRGB")
-    except (OSError, ImageCms.PyCMSError):  # viewers ignore a profile that they cannot use
+    except OSError, ImageCms.PyCMSError:  # viewers ignore a profile that they cannot use
         return None
     # The name alone will not do: linear profiles bear it too.
     return None if named_srgb and _changes_little(transform, mode) else transform

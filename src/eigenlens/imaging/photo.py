@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
@@ -24,8 +24,8 @@ from eigenlens.imaging.opening import byte_stream, open_image
 from eigenlens.imaging.positions import Position, recorded_position
 from eigenlens.numerics.arrays import Array
 
-Photo: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Array"
-Fit: TypeAlias = Callable[[int, int], tuple[int, int]]
+type Photo = str | os.PathLike[str] | bytes | Image.Image | Array
+type Fit = Callable[[int, int], tuple[int, int]]
 
 NO_CAPTURE_SLOT = -1
 _LARGE_PIXELS = 25_000_000
@@ -133,7 +133,7 @@ def photo_digest(photo: Photo) -> str:
         return digest.hexdigest()
 
 
-def photo_bytes(path: "str | os.PathLike[str]", most: int) -> bytes | None:
+def photo_bytes(path: str | os.PathLike[str], most: int) -> bytes | None:
     """The file's content, unless it has more than ``most`` bytes."""
     with explained(), ExitStack() as stack:
         stream = byte_stream(path, stack)
@@ -152,12 +152,12 @@ def photo_position(photo: Photo) -> Position | None:
             return None
 
 
-def first_bytes(path: "str | os.PathLike[str]") -> bytes:
+def first_bytes(path: str | os.PathLike[str]) -> bytes:
     """Enough to tell its format. Empty for a raw file, and for one that cannot be opened."""
     try:
         with ExitStack() as stack:
             return byte_stream(path, stack).read(SIGNATURE_BYTES)
-    except (OSError, ValueError, PhotoError):
+    except OSError, ValueError, PhotoError:
         return b""
 
 
@@ -209,5 +209,5 @@ def _capture_slot(exif: dict[int, Any]) -> int:
             exif[ExifTags.Base.DateTimeOriginal][:19].replace(":", "", 2)
         )
         return int((taken - datetime.min).total_seconds()) // 30 % 251
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         return NO_CAPTURE_SLOT

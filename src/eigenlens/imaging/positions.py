@@ -45,7 +45,7 @@ def given_position(at: Any) -> Position:
     """From a pair, or from "LAT,LON". It may be where a user stands, so no error repeats it."""
     try:
         lat, lon = at.split(",") if isinstance(at, str) else at
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ParameterError("at must be a latitude and a longitude, as in 48.858,2.294") from None
     return Position(degrees("lat", lat), degrees("lon", lon))
 
@@ -64,6 +64,6 @@ def recorded_position(gps: Mapping[int, Any]) -> Position | None:
     try:
         lat = angle("lat", GPS.GPSLatitude, GPS.GPSLatitudeRef)
         lon = angle("lon", GPS.GPSLongitude, GPS.GPSLongitudeRef)
-    except (LookupError, TypeError, ValueError, ZeroDivisionError):
+    except LookupError, TypeError, ValueError, ZeroDivisionError:
         return None
     return Position(lat, lon) if lat or lon else None

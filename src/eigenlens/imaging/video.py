@@ -47,7 +47,7 @@ class Video:
                 self._file: Any = stack.enter_context(
                     av.open(file, "r", container_options=_ONLY_ITSELF)
                 )
-            except (av.FFmpegError, OSError):
+            except av.FFmpegError, OSError:
                 raise VideoError(
                     f"{path}: not a video, or one that was cut off before its index; give an "
                     "MP4, MOV, MKV, WebM or AVI file, and for a photo use identify"

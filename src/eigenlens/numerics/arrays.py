@@ -1,12 +1,12 @@
 """Small array operations that several modules share."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 UNLABELLED = -1
 BLOCK_ELEMENTS = 4_000_000

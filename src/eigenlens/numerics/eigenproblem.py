@@ -37,7 +37,7 @@ class Problem:
     numerator: Array | Factored
     denominator: Array | None = None
 
-    def without_zeros(self, span: Span) -> "Problem":
+    def without_zeros(self, span: Span) -> Problem:
         """Stand St in for an A of zero, and I for a B of zero, as one row a class gives."""
         numerator, denominator = self.numerator, self.denominator
         if not isinstance(numerator, Factored) and span.negligible(numerator):

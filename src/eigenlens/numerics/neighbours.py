@@ -21,7 +21,7 @@ class Neighbours(NamedTuple):
     distances: Array  # squared
 
     @classmethod
-    def empty(cls, n_rows: int, k: int) -> "Neighbours":
+    def empty(cls, n_rows: int, k: int) -> Neighbours:
         return cls(np.full((n_rows, k), -1), np.full((n_rows, k), np.inf))
 
     def fill(self, rows: Array, indices: Array, distances: Array) -> None:

@@ -34,5 +34,5 @@ class Projection:
             projected[rows] = product(part - self.mean, self.components.T)
         return projected
 
-    def leading(self, count: int) -> "Projection":
+    def leading(self, count: int) -> Projection:
         return replace(self, components=self.components[:count])

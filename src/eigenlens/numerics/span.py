@@ -94,7 +94,7 @@ class Span:
     def X(self) -> Rows:
         return self._given if len(self.rows) == self._given.shape[0] else self._given[self.rows]
 
-    def part(self, kept: Array) -> "Span":
+    def part(self, kept: Array) -> Span:
         """The span of some, but not all, of the points."""
         part = Span(self.points[kept])
         part._given, part.units, part.rows = self._given, self.units, self.rows[kept]

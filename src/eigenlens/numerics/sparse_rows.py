@@ -1,13 +1,13 @@
 """Rows that may be a SciPy sparse matrix, and how far they may be made dense."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import Array
 
-Rows: TypeAlias = Any  # an array, or a sparse matrix in CSR form
+type Rows = Any  # an array, or a sparse matrix in CSR form
 
 MOST_DENSE = 50_000_000
 

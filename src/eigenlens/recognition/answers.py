@@ -50,7 +50,7 @@ class Identification:
     buildings: tuple[Detection, ...] | None = None
 
     @property
-    def named(self) -> "tuple[Detection | Identification, ...]":
+    def named(self) -> tuple[Detection | Identification, ...]:
         """Each building that it names, with a ``label`` and a ``confidence``."""
         return self.buildings or ((self,) if self.label is not None else ())
 

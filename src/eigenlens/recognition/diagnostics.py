@@ -47,7 +47,7 @@ class Review:
             if label_order(second) < label_order(first):
                 self.confused[place] = second, first, count
 
-    def renamed(self, old: Label, new: Label) -> "Review":
+    def renamed(self, old: Label, new: Label) -> Review:
         def now(label: Label) -> Label:
             return new if str(label) == str(old) else label
 
@@ -97,7 +97,7 @@ def cross_validate(
         except ValueError as error:  # the settings need more photos than this fold has left
             result.failures.append(" ".join(str(error).split()))
             continue
-        for row, ranking in zip(held, index.retrieve(X[held]), strict=True):
+        for row, ranking in zip(held.tolist(), index.retrieve(X[held]), strict=True):
             before_each()
             result.rows.append(row)
             result.guesses.append(index.match(photos.description(row), ranking).ranking.classes[0])

@@ -150,13 +150,13 @@ class Model:
         given = self.recipe.threshold
         return self.calibration.least_familiarity if given is None else given
 
-    def with_threshold(self, threshold: float | None) -> "Model":
+    def with_threshold(self, threshold: float | None) -> Model:
         """The same model with a user's threshold; None gives it back its own."""
         if threshold == self.recipe.threshold:
             return self
         return replace(self, recipe=replace(self.recipe, threshold=check_threshold(threshold)))
 
-    def renamed(self, old: Label, new: Label) -> "Model | None":
+    def renamed(self, old: Label, new: Label) -> Model | None:
         """The same model with one label changed. None for a merge, which needs a refit."""
         gallery = self.gallery.renamed(old, new)
         if len(gallery.buildings) < len(self.gallery.buildings):

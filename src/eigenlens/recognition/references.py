@@ -36,7 +36,7 @@ class References:
     other: Reference | None  # a high quantile for the nearest photo of another building
     photos_each: Annotated[float, Meta(ge=1)]  # independent photos of the median building
 
-    def adapted_to(self, building: "References") -> "References":
+    def adapted_to(self, building: References) -> References:
         """Up to halfway to a building's own references, which are noisy, as its photos are few.
 
         A tower from all sides is less like itself than the halls of one walk are like each other.

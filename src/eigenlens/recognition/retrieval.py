@@ -81,7 +81,8 @@ class Index:
     def retrieve(self, descriptors: Array, top: int = 1) -> list[Ranking]:
         """For each descriptor, the best buildings and their nearest photos."""
         found = self._search.rank(self._space.embed(descriptors), max(top, constants.MOST_RERANKED))
-        return list(map(Ranking, found.classes, found.scores.clip(-1, 1), self._rows[found.rows]))
+        columns = found.classes, found.scores.clip(-1, 1), self._rows[found.rows]
+        return list(map(Ranking, *columns, strict=True))
 
     def match(
         self,

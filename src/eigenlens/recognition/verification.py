@@ -89,7 +89,7 @@ class _Keypoints(NamedTuple):
     grid: Array
 
     @classmethod
-    def of(cls, photo: Description) -> "_Keypoints":
+    def of(cls, photo: Description) -> _Keypoints:
         n = photo.grid.prod()
         patches, attention = (a[:n].astype(np.float32) for a in (photo.patches, photo.attention))
         places = _layout(*photo.grid)[0].T[:, ::-1].astype(np.float32, order="C")

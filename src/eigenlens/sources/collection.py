@@ -105,7 +105,7 @@ def _plain(photo: Any, origin: str) -> Any:
         with suppress(AttributeError, OSError):  # a pipe cannot rewind
             file.seek(0)  # one that has just been written stands at its end
         return bytes(memoryview(file.read()))
-    except (OSError, TypeError, ValueError):
+    except OSError, TypeError, ValueError:
         raise DataError(
             f"{origin}: the file is closed, or not open for bytes; open it with 'rb'"
         ) from None

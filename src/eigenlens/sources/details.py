@@ -3,14 +3,14 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from eigenlens.errors import DataError, ParameterError, warn
 from eigenlens.imaging.positions import degrees
 from eigenlens.sources.entry import Label, clean_label
 from eigenlens.sources.spreadsheet import read_table
 
-Details: TypeAlias = dict[str, str | float]  # lat and lon are numbers, and the rest is text
+type Details = dict[str, str | float]  # lat and lon are numbers, and the rest is text
 _AXES = {"lat": "lat", "latitude": "lat"} | dict.fromkeys(
     ["lon", "long", "lng", "longitude"], "lon"
 )

@@ -6,13 +6,13 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from eigenlens.errors import DataError, warn
 
-Label: TypeAlias = str | int | float
+type Label = str | int | float
 FRAME_MARK = "@"  # between a clip's name and a frame's time
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 _RAW_BYTE = re.compile("[\ud800-\udfff]")  # how Python holds a name that is not UTF-8

@@ -39,11 +39,11 @@ class Gallery:
     buildings: tuple[Building, ...]
 
     @classmethod
-    def empty(cls) -> "Gallery":
+    def empty(cls) -> Gallery:
         return cls(Photos.from_rows([]), ())
 
     @classmethod
-    def ordered(cls, photos: Photos, buildings: Iterable[Building]) -> "Gallery":
+    def ordered(cls, photos: Photos, buildings: Iterable[Building]) -> Gallery:
         """Put the buildings in order, and drop those that have no photo."""
         table, labelled = list(buildings), photos.y >= 0
         used, first, which = np.unique(photos.y[labelled], return_index=True, return_inverse=True)
@@ -76,7 +76,7 @@ class Gallery:
 
     def with_photos(
         self, described: Iterable[tuple[Entry, Description]], relabel: bool = False
-    ) -> "Gallery":
+    ) -> Gallery:
         """A known photo takes a given group; a label only if it had none, or ``relabel``."""
         given = list(described)
         descriptions = {description.digest: description for _, description in given}
@@ -111,7 +111,7 @@ class Gallery:
         photos = replace(self.photos, y=y, name=name, group=group).merged(Photos.from_rows(new))
         return self.ordered(photos, buildings)
 
-    def with_details(self, rows: Iterable[DetailsRow]) -> "Gallery":
+    def with_details(self, rows: Iterable[DetailsRow]) -> Gallery:
         buildings = detailed(self.buildings, rows)
         return self if buildings == self.buildings else replace(self, buildings=buildings)
 
@@ -149,7 +149,7 @@ class Gallery:
             raise DataError(f"several clips are named {name!r}: {choices}; add a folder or label")
         return clips[found[0]] if found else []
 
-    def without(self, rows: Array, as_strangers: bool = False) -> "Gallery":
+    def without(self, rows: Array, as_strangers: bool = False) -> Gallery:
         y = self.photos.y.copy()
         y[rows] = STRANGER
         if (y < 0).all():
@@ -157,7 +157,7 @@ class Gallery:
         rest = np.delete(np.arange(len(y)), [] if as_strangers else rows)
         return self.ordered(replace(self.photos, y=y).take(rest), self.buildings)
 
-    def renamed(self, old: Label, new: Label) -> "Gallery":
+    def renamed(self, old: Label, new: Label) -> Gallery:
         """Give a label another name; if that name is in use, the two become one.
 
         The label that stays keeps its details, and gains those of the other that it lacks.

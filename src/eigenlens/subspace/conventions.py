@@ -1,15 +1,13 @@
 """A method's parameters: its constructor, and the ``textbook`` preset."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
 
 from sklearn.base import BaseEstimator, clone
 
-Estimator = TypeVar("Estimator")
-
 
 @dataclass_transform(kw_only_default=True, field_specifiers=(field,))
-def with_constructor(kind: type[Estimator]) -> type[Estimator]:
+def with_constructor[Estimator](kind: type[Estimator]) -> type[Estimator]:
     """Write ``__init__`` from the annotated attributes of the class and its bases.
 
     scikit-learn reads parameters from that signature, so each must list the inherited ones too.

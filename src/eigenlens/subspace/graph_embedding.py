@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import field
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,8 +19,8 @@ from eigenlens.parameters import check_choice
 from eigenlens.subspace.base import RatioMethod
 from eigenlens.subspace.conventions import with_constructor
 
-Weights: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
-Graph: TypeAlias = Weights | Callable[[Any, Array], Weights]
+type Weights = ArrayLike | sparse.sparray | sparse.spmatrix
+type Graph = Weights | Callable[[Any, Array], Weights]
 
 
 @with_constructor

@@ -55,7 +55,7 @@ def choose_settings(
         problem = state_problem(span, known).without_zeros(span)
         most = min(max(counts), span.rank)
         if len(counts) == 1 and counts[0] <= labels.max():
-            most = min(most, known.max())  # a sample of the classes has fewer directions
+            most = min(most, int(known.max()))  # a sample of the classes has fewer directions
         rows = np.vstack([span.locate(points[held]), span.points[known >= 0]])
         rows = (rows / np.sqrt(span.variation)).astype(np.float32)
         known_y, held_y = labels[kept][known >= 0], labels[held]
@@ -68,7 +68,7 @@ def choose_settings(
                 for k in counts
             ]
     # Where the data cannot tell settings apart, prefer few directions and the default shrinkage.
-    good = np.argwhere(scores >= scores.max() - 1e-3)
+    good = np.argwhere(scores >= scores.max() - 1e-3).tolist()
     g, count = min(
         good, key=lambda at: (at[1], abs(shrinkages[at[0]] - constants.DEFAULT_SHRINKAGE))
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from eigenlens.archive.labelling.notes import Rejections
 from eigenlens.archive.piles import NO_PILE
@@ -12,7 +11,7 @@ from eigenlens.store.buildings import Building, LabelIndex, near_twins
 from eigenlens.store.photos import STRANGER
 from eigenlens.text import counted
 
-Home: TypeAlias = str | int  # where the page shows a photo: a name, a pile, NO_PILE or STRANGER
+type Home = str | int  # where the page shows a photo: a name, a pile, NO_PILE or STRANGER
 OUTDATED = "those photos or names have changed elsewhere; look at them again"
 
 

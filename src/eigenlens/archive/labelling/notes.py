@@ -34,11 +34,11 @@ class Notes(Struct, frozen=True):
     history: list[Step] = []
     pending: list[Change] = []  # what release 0.2.0 had yet to put into the model
 
-    def after(self, step: Step, piles: dict[str, int], rejected: Rejections) -> "Notes":
+    def after(self, step: Step, piles: dict[str, int], rejected: Rejections) -> Notes:
         history = [*self.history, step][-_UNDO_DEPTH:]
         return Notes(self.piles | piles, self.rejected | rejected, history, self.pending)
 
-    def undone(self) -> "Notes":
+    def undone(self) -> Notes:
         *history, step = self.history
         piles, rejected = self.piles | step.former_piles, self.rejected | step.former_rejected
         return Notes(piles, rejected, history, [c for c in self.pending if c not in step.changes])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from eigenlens.store.buildings import Building, LabelIndex
 from eigenlens.store.copies import DescribedEntry
 from eigenlens.store.gallery import Gallery
 
-Role: TypeAlias = str | int  # a label as text, STRANGER, UNLABELLED or ABSENT
-Roles: TypeAlias = Mapping[str, Role]  # by digest
-DescribedPhotos: TypeAlias = Mapping[str, DescribedEntry]  # the person's photos, by digest
+type Role = str | int  # a label as text, STRANGER, UNLABELLED or ABSENT
+type Roles = Mapping[str, Role]  # by digest
+type DescribedPhotos = Mapping[str, DescribedEntry]  # the person's photos, by digest
 
 ABSENT = -3  # not in the model
 UNDECIDED = {ABSENT, UNLABELLED}

@@ -25,8 +25,8 @@ class Neighbours:
         records |= {digest: summary(photo) for digest, (_, photo) in described.items()}
         self.digests = sorted(records)
         self._row = {digest: row for row, digest in enumerate(self.digests)}
-        columns = ([records[d][name] for d in self.digests] for name in ("descriptor", "part"))
-        self.graph = NeighbourGraph(*map(np.vstack, columns))
+        X, parts = ([records[d][name] for d in self.digests] for name in ("descriptor", "part"))
+        self.graph = NeighbourGraph(np.vstack(X), np.vstack(parts))
 
     def rows(self, photos: Collection[str]) -> Array:
         return np.array([self._row[photo] for photo in photos if photo in self._row], int)

@@ -27,7 +27,7 @@ class CurveFrame:
     logarithmic: bool
 
     @classmethod
-    def of(cls, comparison: Results) -> "CurveFrame":
+    def of(cls, comparison: Results) -> CurveFrame:
         # One or two directions are always poor; show the range where the methods differ.
         final = [100 * result.error for result in comparison.finished]
         points = [
@@ -103,7 +103,7 @@ def subspace_clouds(comparison: Results, result: MethodResult) -> list[Cloud]:
         lines = np.where(grey, len(colours), np.searchsorted(list(colours), y))
         points = np.column_stack([points, -lines])
     area = float(np.clip(4000 / len(y), 6, 22))
-    coloured_area = float(np.clip(2000 / max(1, (~grey).sum()), area, 22))  # a few must stand out
+    coloured_area = float(np.clip(2000 / (~grey).sum().clip(1), area, 22))  # a few must stand out
     return [Cloud(None, None, points[grey], 0.7 * area)] + [
         Cloud(comparison.classes[number], colour, points[y == number], coloured_area)
         for number, colour in colours.items()

@@ -20,7 +20,7 @@ class Confusions:
     tests: Array  # how often each class was tested
 
     @classmethod
-    def of(cls, comparison: Results, method: str | None = None) -> "Confusions":
+    def of(cls, comparison: Results, method: str | None = None) -> Confusions:
         truth, guess = (comparison.y[rows] for rows in comparison.outcomes(method))
         wrong = truth != guess
         counts = Counter(zip(truth[wrong].tolist(), guess[wrong].tolist(), strict=True))

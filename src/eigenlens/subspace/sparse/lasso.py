@@ -105,7 +105,7 @@ def _active_set(gram: Array, rows: Array, penalties: Array, positive: bool) -> t
         live = np.flatnonzero(working)
         if not len(live):
             break
-        width = max(width, slot[grows].max(initial=0) + 1)
+        width = max(width, int(slot[grows].max(initial=0)) + 1)
 
         active, sign, current = members[live, :width], signs[live, :width], weights[live, :width]
         used = sign != 0

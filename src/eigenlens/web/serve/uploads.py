@@ -88,7 +88,7 @@ class Uploads:
         try:
             async with asyncio.timeout(seconds) as upload.patience:
                 return await anext(chunks, b"")
-        except (TimeoutError, ClientDisconnect):
+        except TimeoutError, ClientDisconnect:
             if upload.dropped:
                 raise HTTPException(503, _BUSY) from None
             raise HTTPException(408, "the upload stalled; send it again") from None
