@@ -155,6 +155,7 @@ def offline(tmp_path):
             "EIGENLENS_CACHE": str(tmp_path / "cache"),
             "HF_HUB_CACHE": str(tmp_path / "hub"),
             "HF_ENDPOINT": f"http://127.0.0.1:{port}",
+            "HF_HUB_ETAG_TIMEOUT": "10",  # the default, whatever the developer's shell has
         }
 
 

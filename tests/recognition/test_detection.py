@@ -30,8 +30,8 @@ def dino(saved):
     return Recognizer.load(saved)
 
 
-def in_a_row(street, names):
-    return np.hstack([Image.open(street / "old" / name / "3.jpg") for name in names])
+def in_a_row(street, names, view=3):
+    return np.hstack([Image.open(street / "old" / name / f"{view}.jpg") for name in names])
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,8 @@ def places(answer, axis=0):
 
 @pytest.mark.parametrize("names", [[LEFT], [RIGHT, LEFT], KNOWN])
 def test_each_building_is_found_once_where_it_stands(names, dino, street):
-    [answer], count = dino.detect(in_a_row(street, names)), len(names)
+    """In a view that is clear enough for any processor's 8-bit results."""
+    [answer], count = dino.detect(in_a_row(street, names, view=6)), len(names)
     assert len(answer.buildings) == count
     assert {name: int(count * x) for name, x in places(answer).items()} == {
         name: place for place, name in enumerate(names)

@@ -113,7 +113,7 @@ class Index:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             if self._path.is_symlink():  # never write through someone's link
                 self._path.unlink()
-            with closing(sqlite3.connect(self._path, _WAIT_SECONDS)) as database, database:
+            with closing(sqlite3.connect(self._path, timeout=_WAIT_SECONDS)) as database, database:
                 database.executescript(_SCHEMA)
                 return [database.execute(*each).fetchall() for each in statements][-1]
         except (OSError, sqlite3.Error) as error:

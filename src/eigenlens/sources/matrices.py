@@ -96,7 +96,7 @@ def _opened(path: Path) -> Iterator[Mapping[str, Any]]:
         raise DataError(f"{path}: no such file; check the path")
     try:
         with path.open("rb") as file:
-            yield loadmat(file) if path.suffix.lower() == ".mat" else np.load(file)
+            yield loadmat(file, spmatrix=False) if path.suffix.lower() == ".mat" else np.load(file)
     except EigenlensError:
         raise
     except NotImplementedError:

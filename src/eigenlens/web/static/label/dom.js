@@ -18,6 +18,5 @@ export const counted = (count, noun = "photo") =>
 
 /** An error stays until the person closes it. */
 export function complain(message) {
-  $("problems").append(element("p", {}, message));
-  $("problem").hidden = false;
+  if (!$("problems").textContent.includes(message)) $("problems").append(element("p", {}, message));
 }

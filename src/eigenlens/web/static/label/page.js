@@ -201,10 +201,7 @@ $("undo").onclick = () => {
 };
 $("refresh").onclick = async () =>
   openGroup(open.suggested && groupAt(open.suggested) ? await suggestions(open.suggested) : afresh());
-$("dismiss").onclick = () => {
-  $("problems").replaceChildren();
-  $("problem").hidden = true;
-};
+$("dismiss").onclick = () => $("problems").replaceChildren();
 addEventListener("unhandledrejection", ({ reason }) => complain(`${reason.message}.`));
 ignoreSecondPresses();
 listenToKeys(grid, (step) => openGroup(afresh() && groups.at((groups.indexOf(afresh()) + step) % groups.length)));
