@@ -51,7 +51,8 @@ class NeighbourGraph:
 
     def similarity(self, examples: Array) -> Array:
         """Of each photo to a thing that the ``examples``, given as rows, show from some sides."""
-        return (self.rows @ examples.T).max(axis=1)
+        some = (self.rows[block] for block in blocks(len(self.rows), len(examples)))
+        return np.concatenate([(rows @ examples.T).max(axis=1, initial=-1) for rows in some])
 
     def _projected(self, descriptors: Array) -> Array:
         projected = [

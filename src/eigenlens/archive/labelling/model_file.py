@@ -22,8 +22,8 @@ class ModelFile:
         """``model`` gives the descriptor, and the settings for as long as there is no file."""
         self.path, self.model = path, model
         self._stamp: Stamp | None = None
-        self._needs_backup, self._changed_at = path.exists(), 0.0
-        self.reviewed = self._checked = model  # the last with a review, and what that came from
+        self._needs_backup, self._changed_at = True, 0.0
+        self.reviewed = model  # the latest that has its review
         self._checker = Thread()
 
     def follow(self) -> Gallery:
@@ -64,8 +64,7 @@ class ModelFile:
                 raise CancelledError
 
         started = time.monotonic()
-        with suppress(CancelledError):
-            if model is not self._checked:
+        if model.gallery is not self.reviewed.gallery:
+            with suppress(CancelledError):
                 awaits = model.awaits_cross_validation
                 self.reviewed = cross_validated(model, None, give_way) if awaits else model
-                self._checked = model

@@ -34,6 +34,10 @@ class Notes(Struct, frozen=True):
     history: list[Step] = []
     pending: list[Change] = []  # what release 0.2.0 had yet to put into the model
 
+    @property
+    def new_pile(self) -> int:
+        return max(self.piles.values(), default=-1) + 1
+
     def after(self, step: Step, piles: dict[str, int], rejected: Rejections) -> Notes:
         history = [*self.history, step][-_UNDO_DEPTH:]
         return Notes(self.piles | piles, self.rejected | rejected, history, self.pending)

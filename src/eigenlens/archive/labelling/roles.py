@@ -33,10 +33,14 @@ def roles_in(gallery: Gallery) -> dict[str, Role]:
 
 
 def with_roles(
-    gallery: Gallery, changed: Roles, described: DescribedPhotos, records: Iterable[Building]
+    gallery: Gallery,
+    changed: Roles,
+    described: DescribedPhotos,
+    records: Sequence[Building] | None = None,
 ) -> Gallery:
     """New photos come from ``described``, and ``records`` replace the buildings of their names."""
     known = roles_in(gallery)
+    records = _heirs(gallery, changed) if records is None else records
     if new := [described[digest] for digest in changed.keys() - known.keys()]:
         gallery = gallery.with_photos(new)
     table = [*_by_name([*gallery.buildings, *records]).values()]
@@ -48,7 +52,7 @@ def with_roles(
     return Gallery.ordered(replace(gallery.photos, y=y).take(np.flatnonzero(y != ABSENT)), table)
 
 
-def heirs(gallery: Gallery, changed: Roles) -> list[Building]:
+def _heirs(gallery: Gallery, changed: Roles) -> list[Building]:
     """A name whose photos all go to one other passes on the details which that one lacks."""
     table, fates = _by_name(gallery.buildings), dict[Role, set[Role]]()
     for digest, role in roles_in(gallery).items():

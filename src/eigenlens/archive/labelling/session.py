@@ -7,21 +7,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from eigenlens.archive.labelling import roles
 from eigenlens.archive.labelling.actions import OUTDATED, Action, Home
 from eigenlens.archive.labelling.model_file import ModelFile
 from eigenlens.archive.labelling.notes import Notes, NotesFile, Step
-from eigenlens.archive.labelling.roles import (
-    ABSENT,
-    UNDECIDED,
-    Change,
-    DescribedPhotos,
-    Roles,
-    former_buildings,
-    heirs,
-    restored,
-    roles_in,
-    with_roles,
-)
+from eigenlens.archive.labelling.roles import ABSENT, UNDECIDED, Change, DescribedPhotos, Roles
 from eigenlens.archive.labelling.suggestions import Neighbours, suspects
 from eigenlens.archive.piles import NO_PILE, piles_in
 from eigenlens.errors import DataError
@@ -64,7 +54,7 @@ class Session:
             "status": self._status,
             "homes": homes,
             "names": {digest: names[digest] for digest in sorted(homes, key=names.__getitem__)},
-            "new_pile": _new_pile(notes),
+            "new_pile": notes.new_pile,
             "rejected": notes.rejected,
             "suspects": suspects(reviewed),
             "confused": [(str(a), str(b), count) for a, b, count in reviewed.review.confused],
@@ -75,15 +65,15 @@ class Session:
         home, photos = action.home, action.photos
         with self._editing() as old:
             action.check(self._homes())
-            notes, roles = self._notes.notes, roles_in(old)
+            notes, held = self._notes.notes, roles.roles_in(old)
             to_pile = isinstance(home, int) and home != STRANGER
             changed = {
                 digest: UNLABELLED if to_pile else home
                 for digest in photos
-                if not (to_pile and roles.get(digest, ABSENT) in UNDECIDED)
+                if not (to_pile and held.get(digest, ABSENT) in UNDECIDED)
             }
-            new = with_roles(old, changed, self.described, heirs(old, changed)) if changed else old
-            changes = [Change(d, roles.get(d, ABSENT), role) for d, role in changed.items()]
+            new = roles.with_roles(old, changed, self.described)
+            changes = [Change(d, held.get(d, ABSENT), role) for d, role in changed.items()]
             piles = dict.fromkeys(photos, int(home)) if to_pile else {}
             rejected = action.rejections(notes.rejected)
             step = Step(
@@ -91,7 +81,7 @@ class Session:
                 changes,
                 {digest: notes.piles.get(digest, NO_PILE) for digest in piles},
                 {name: notes.rejected.get(name, []) for name in rejected},
-                former_buildings(changes, old, new),
+                roles.former_buildings(changes, old, new),
             )
             # The step comes first, so that no change is ever in the model without its undo.
             self._notes.save(notes.after(step, piles, rejected))
@@ -111,12 +101,12 @@ class Session:
             notes, back = self._notes.notes, self._way_back()
             step = notes.history[-1]
             try:
-                records = restored(gallery, back, step.former_buildings) if back else []
+                records = roles.restored(gallery, back, step.former_buildings) if back else []
             except DataError:  # it never can be undone, and must not bar the earlier steps
                 self._notes.save(replace(notes, history=notes.history[:-1]))
                 raise
             if back:
-                self.file.save(with_roles(gallery, back, self.described, records))
+                self.file.save(roles.with_roles(gallery, back, self.described, records))
             self._notes.save(notes.undone())
             left = len(step.changes) - len(back)
             rest = f", except for {counted(left, 'photo')} changed elsewhere" if left else ""
@@ -128,18 +118,18 @@ class Session:
             yield self.file.follow()
 
     def _homes(self, back: Roles | None = None, notes: Notes | None = None) -> dict[str, Home]:
-        roles = dict.fromkeys(self.described, ABSENT) | roles_in(self.file.model.gallery)
+        held = dict.fromkeys(self.described, ABSENT) | roles.roles_in(self.file.model.gallery)
         piles = (notes or self._notes.notes).piles
         return {
             digest: piles.get(digest, NO_PILE) if role in UNDECIDED else role
-            for digest, role in (roles | {**(back or {})}).items()
+            for digest, role in (held | {**(back or {})}).items()
             if role not in UNDECIDED or digest in self.described or digest in piles
         }
 
     def _way_back(self) -> Roles:
         """The last step's photos that no other program has changed since, with their old roles."""
-        roles, changes = roles_in(self.file.model.gallery), self._notes.notes.history[-1].changes
-        return {digest: before for digest, before, after in changes if roles.get(digest) == after}
+        held, step = roles.roles_in(self.file.model.gallery), self._notes.notes.history[-1]
+        return {d: before for d, before, after in step.changes if held.get(d) == after}
 
     def _undo_preview(self) -> dict[str, Home] | None:
         if not self._notes.notes.history:
@@ -149,10 +139,10 @@ class Session:
 
     def _forget_unfinished_step(self) -> None:
         """A kill between the two writes leaves a last step that the model does not show."""
-        notes, roles = self._notes.notes, roles_in(self.file.model.gallery)
+        notes, held = self._notes.notes, roles.roles_in(self.file.model.gallery)
         changes = notes.history[-1].changes if notes.history else []
         if changes and all(
-            roles.get(c.digest, ABSENT) == c.before and c not in notes.pending for c in changes
+            held.get(c.digest, ABSENT) == c.before and c not in notes.pending for c in changes
         ):
             self._notes.save(notes.undone())
 
@@ -161,10 +151,6 @@ class Session:
         notes, neighbours = self._notes.notes, self.neighbours
         if new := [d for d, at in self._homes().items() if at == NO_PILE and d not in notes.piles]:
             found = piles_in(neighbours.graph, neighbours.rows(new))
-            found[found != NO_PILE] += _new_pile(notes)
+            found[found != NO_PILE] += notes.new_pile
             piles = notes.piles | dict(zip(new, found.tolist(), strict=True))
             self._notes.save(replace(notes, piles=piles))
-
-
-def _new_pile(notes: Notes) -> int:
-    return max(notes.piles.values(), default=NO_PILE) + 1

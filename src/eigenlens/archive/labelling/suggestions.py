@@ -10,7 +10,7 @@ from eigenlens.archive.labelling.roles import DescribedPhotos
 from eigenlens.archive.piles import guess_of, pooled_labels
 from eigenlens.archive.summaries import summary
 from eigenlens.features.extractor import Description
-from eigenlens.numerics.arrays import Array, blocks, spread_sample
+from eigenlens.numerics.arrays import Array, spread_sample
 from eigenlens.recognition.model import Model
 from eigenlens.store.photos import Photos
 
@@ -33,20 +33,17 @@ class Neighbours:
 
     def more_of(self, own: Collection[str], others: Collection[str]) -> list[str]:
         """The remaining photos that are more like ``own`` than like ``others``, best first."""
-        ours, theirs = self._similarity(own), self._similarity(others)
+        ours, theirs = self._likeness(own), self._likeness(others)
         ours[self.rows([*own, *others])] = -1
         offered = np.flatnonzero(ours > theirs.clip(constants.SUGGESTED_FROM))
         return [self.digests[row] for row in offered[np.argsort(-ours[offered])][:_MOST_SUGGESTED]]
 
     def nearest(self, photo: str) -> list[str]:
-        order = np.argsort(-self._similarity([photo]))[: _NEAREST + 1]
+        order = np.argsort(-self._likeness([photo]))[: _NEAREST + 1]
         return [self.digests[row] for row in order if self.digests[row] != photo][:_NEAREST]
 
-    def _similarity(self, photos: Collection[str]) -> Array:
-        examples, best = self.graph.rows[self.rows(photos)], np.full(len(self.digests), -1.0)
-        for block in blocks(len(examples), len(best)):
-            best = np.maximum(best, self.graph.similarity(examples[block]))
-        return best
+    def _likeness(self, photos: Collection[str]) -> Array:
+        return self.graph.similarity(self.graph.rows[self.rows(photos)])
 
 
 def proposed_name(model: Model, pile: Sequence[Description]) -> str | None:

@@ -23,7 +23,7 @@ def learn_pending(described: roles.DescribedPhotos, file: NotesFile, model: Mode
                 after[digest] = role
         changed = {digest: role for digest, role in after.items() if role != before[digest]}
         if changed:
-            model.save(roles.with_roles(old, changed, described, roles.heirs(old, changed)))
+            model.save(roles.with_roles(old, changed, described))
         history = [
             replace(
                 step, former_buildings=roles.former_buildings(step.changes, old, model.follow())
