@@ -109,9 +109,9 @@ def archives(data):
         figures = [f"{duration(each.seconds)}, {each.megabytes:.0f} MB" for each in (found, piles)]
         n_piles = len({line.rpartition(",")[2] for line in piles.result.splitlines()[1:]} - {""})
         rows.append([f"{count:,}", *figures, f"{n_piles:,} for {count // _A_BUILDING:,}"])
-    return table(["Indexed photos", "`find`", "`sort`", "Piles for buildings"], rows)
+    text = table(["Indexed photos", "`find`", "`sort`", "Piles for buildings"], rows)
+    return f"{text}\n\n{machine('numpy', 'onnxruntime', 'torch')}"
 
 
 if __name__ == "__main__":
     run_parts("speed.md", [indexing, archives], __doc__)
-    print(machine("numpy", "scipy"))

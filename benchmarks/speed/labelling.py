@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.accuracy.search import whole_sets
 from benchmarks.building_tasks import fit
-from benchmarks.common import run_parts, table
+from benchmarks.common import machine, run_parts, table
 from benchmarks.speed.measuring import EIGENLENS, duration
 from eigenlens.recognition.persistence import save_model
 
@@ -58,7 +58,8 @@ def labelling(data):
         ]
         for title, each in times.items()
     ]
-    return table(["Median / slowest", "Until it shows", "Until it is in the model"], rows)
+    text = table(["Median / slowest", "Until it shows", "Until it is in the model"], rows)
+    return f"{text}\n\n{machine('numpy', 'scikit-learn')}"
 
 
 if __name__ == "__main__":
