@@ -58,12 +58,15 @@ def indexing(data):
 def synthetic_archive(folder, count, real):
     """Files that the index knows by synthetic descriptors, which vary as the real photos' do.
 
-    Each is a link to one real photo, which the search reads to verify its leaders.
+    Each has the bytes of one real photo, which the search reads to verify its leaders.
     """
     extractor, random = build_extractor("dinov2"), np.random.default_rng(0)
     for row in range(count):
         (subfolder := folder / f"{row // _A_FOLDER:04}").mkdir(parents=True, exist_ok=True)
-        (subfolder / f"IMG_{row}.jpg").symlink_to(real[0].resolve())
+        if row % _A_FOLDER:
+            (subfolder / f"IMG_{row}.jpg").hardlink_to(subfolder / "first.jpg")
+        else:
+            real[0].copy(subfolder / "first.jpg")
     described = [Subject(extractor, photo).describe() for photo in real]
     X = np.array([each.descriptor for each in described])
     spread = (X - X.mean(axis=0)) / np.float32(len(X) ** 0.5)

@@ -119,14 +119,19 @@ class _Search:
         cosines, examples = np.full(len(self._entries), -np.inf), unit_rows(self._wanted)
         kept: dict[int, Array] = {}
         least = -np.inf
+
+        def best() -> list[int]:
+            return sorted(kept, key=lambda place: (-cosines[place], place))[:SHORTLIST]
+
         for places, found in summarised(self._extractor, self._entries, self._view, self._runner):
             rows = unit_rows(found["descriptor"].astype(np.float32))
             cosines[places] = (rows @ examples.T).max(axis=1)
-            kept |= {p: found[[i]] for i, p in enumerate(places) if cosines[p] >= least}
-            if len(kept) > SHORTLIST:
-                best = sorted(kept, key=lambda place: (-cosines[place], place))[:SHORTLIST]
-                kept, least = {place: kept[place] for place in best}, cosines[best[-1]]
-        return cosines, np.array(list(kept)), np.concatenate(list(kept.values()))
+            kept |= {places[i]: found[[i]] for i in np.flatnonzero(cosines[places] >= least)}
+            if len(kept) > 2 * SHORTLIST:
+                kept = {place: kept[place] for place in best()}
+                least = cosines[list(kept)].min()
+        places = best()
+        return cosines, np.array(places), np.concatenate([kept[place] for place in places])
 
     def _alignment(self, place: int, digest: bytes) -> float:
         """Patches are too bulky for the index. The file is read only if the cache lacks them."""
