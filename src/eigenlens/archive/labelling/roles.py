@@ -81,6 +81,7 @@ def restored(gallery: Gallery, back: Roles, former: Sequence[Building]) -> list[
         return records
     own = before[name].details if name in before else {}
     passed = {k for b in returning for k, v in b.details.items() if heir.details.get(k) == v}
+    # lat and lon come or go together.
     inherited = passed - own.keys() - (set() if passed >= _POSITION else _POSITION)
     rest = {key: value for key, value in heir.details.items() if key not in inherited}
     if name in {**roles, **back}.values():
