@@ -28,7 +28,7 @@ def network(features: str = "dinov2") -> Dinov2Model:
 
 
 def classifier() -> LogisticRegression:
-    return LogisticRegression(C=100, max_iter=2000)
+    return LogisticRegression(alpha=0.01, max_iter=2000)
 
 
 def normalised(pixels: np.ndarray) -> torch.Tensor:
