@@ -1,9 +1,8 @@
 """The one loop over photos, which describes them here or on any ``concurrent.futures`` executor."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -181,7 +180,8 @@ def for_each_photo[Result](
         pool = ThreadPoolExecutor(threads)
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
 
-        def run(entry: Entry, photo: Describable) -> Result | PhotoError:
+        def run(pair: tuple[Entry, Describable]) -> Result | PhotoError:
+            entry, photo = pair
             try:
                 return task(photo)
             except PhotoError as error:  # one bad photo cancels no other
@@ -190,9 +190,8 @@ def for_each_photo[Result](
                 raise OutOfMemoryError(f"{entry}: {error}") from None
 
         photos = describables(extractor, [entry.photo for entry in entries], runner, cache)
-        jobs = (pool.submit(run, *pair) for pair in zip(entries, photos, strict=True))
-        for done, job in enumerate(ahead(jobs, 8 * threads), 1):
-            result = job.result()
+        results = pool.map(run, zip(entries, photos, strict=True), buffersize=8 * threads - 1)
+        for done, result in enumerate(results, 1):
             if runner.progress:
                 runner.progress(done, len(entries))
             yield result
@@ -249,13 +248,3 @@ def _loaded(photo: Any) -> Any:
         with suppress(Exception):  # its task meets the same fault, and explains it
             photo.load()  # lazy loading is not safe from two threads
     return photo
-
-
-def ahead[Result](jobs: Iterable[Future[Result]], window: int) -> Iterator[Future[Result]]:
-    """The same jobs, each drawn only once ``window`` - 1 later ones have been started."""
-    pending: deque[Future[Result]] = deque()
-    for job in jobs:
-        pending.append(job)
-        if len(pending) >= window:
-            yield pending.popleft()
-    yield from pending

@@ -11,7 +11,7 @@ from PIL import Image
 
 from eigenlens.cores import cores
 from eigenlens.errors import DataError, VideoError
-from eigenlens.features.describe import ahead, describables
+from eigenlens.features.describe import describables
 from eigenlens.imaging.video import SAMPLE_SECONDS, TimedFrame, Video, is_due
 from eigenlens.recognition.model import Model
 from eigenlens.tracking.segments import FramePrediction, Segment, segments
@@ -40,8 +40,7 @@ def predictions(model: Model, frames: Iterable[TimedFrame]) -> Iterator[FramePre
 
     _ = model.matcher  # built once, before the threads need it
     with ThreadPoolExecutor(cores()) as pool:
-        for job in ahead((pool.submit(predict, frame) for frame in frames), cores() + 1):
-            yield job.result()
+        yield from pool.map(predict, frames, buffersize=cores())
 
 
 def _read(path: Any, progress: Progress | None, failures: list[VideoError]) -> Iterator[TimedFrame]:
