@@ -131,6 +131,16 @@ def test_an_action_or_undo_on_what_has_changed_is_refused(model, roll, street):
     assert sizes(model)["Depot"] == 9
 
 
+def test_an_action_that_moves_nothing_says_so(model, roll):
+    with opened(model, roll) as session:
+        with pytest.raises(DataError, match="no photo was given"):
+            session.act(Action(STRANGER, {}))
+        own = dict.fromkeys(at(session, "Library"), "Library")
+        with pytest.raises(DataError, match="cannot be moved there"):
+            session.act(Action("Library", own, ends=["Library"]))
+        assert session.overview()["undo"] is None
+
+
 def test_a_merge_comes_apart_with_each_ones_details(town):
     original = town.read_bytes()
     with opened(town, {}) as session:

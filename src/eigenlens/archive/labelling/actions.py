@@ -29,15 +29,17 @@ class Action:
         home = self.home
         staying = _names(where for digest, where in homes.items() if digest not in self.photos)
         if (
-            not (self.photos or self.rejected)
-            or not self.photos.items() <= homes.items()
+            not self.photos.items() <= homes.items()
             or _names(self.photos.values()) - staying != {*self.ends}
             or not self.rejected.keys() <= staying
             or (isinstance(home, str) and self.joins != (home in staying))
             or (isinstance(home, str) and spelling(home, staying)[0] != home)
-            or (isinstance(home, int) and not STRANGER <= home < 2**31)
         ):
             raise DataError(OUTDATED)
+        if not self.photos and not self.rejected:
+            raise DataError("no photo was given")
+        if home in self.photos.values() or (isinstance(home, int) and not STRANGER <= home < 2**31):
+            raise DataError("the photos cannot be moved there")
 
     def rejections(self, known: Rejections) -> Rejections:
         """The lists that it changes. They follow a name that is renamed or merged."""

@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from eigenlens.archive.labelling.roles import Change
+from eigenlens.archive.piles import NO_PILE
 from eigenlens.errors import ModelError
 from eigenlens.files import replacing, sweep_partials
 from eigenlens.store.buildings import Building
@@ -36,7 +37,7 @@ class Notes(Struct, frozen=True):
 
     @property
     def new_pile(self) -> int:
-        return max(self.piles.values(), default=-1) + 1
+        return max(self.piles.values(), default=NO_PILE) + 1
 
     def after(self, step: Step, piles: dict[str, int], rejected: Rejections) -> Notes:
         history = [*self.history, step][-_UNDO_DEPTH:]

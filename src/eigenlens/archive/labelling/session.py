@@ -72,7 +72,7 @@ class Session:
                 for digest in photos
                 if not (to_pile and held.get(digest, ABSENT) in UNDECIDED)
             }
-            new = roles.with_roles(old, changed, self.described)
+            new = roles.with_roles(old, changed, self.described) if changed else old
             changes = [Change(d, held.get(d, ABSENT), role) for d, role in changed.items()]
             piles = dict.fromkeys(photos, int(home)) if to_pile else {}
             rejected = action.rejections(notes.rejected)
