@@ -46,7 +46,7 @@ def places(answer, axis=0):
 
 @pytest.mark.parametrize("names", [[LEFT], [RIGHT, LEFT], KNOWN])
 def test_each_building_is_found_once_where_it_stands(names, dino, street):
-    """In a view that is clear enough for any processor's 8-bit results."""
+    """In a view with high confidences, since 8-bit results vary with the processor."""
     [answer], count = dino.detect(in_a_row(street, names, view=6)), len(names)
     assert len(answer.buildings) == count
     assert {name: int(count * x) for name, x in places(answer).items()} == {

@@ -9,7 +9,6 @@ import struct
 import time
 from dataclasses import replace
 from pathlib import Path
-from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -29,19 +28,21 @@ from eigenlens.store.container import write_container
 DATA = Path(__file__).parent.parent / "data"
 
 
-# The label and confidence of three new pictures. Up to format 2 the labels are release 0.2.0's. The
-# confidences move when they are refitted. Spatial verification names ANY on some processors only.
+# The label and confidence of three new pictures. Up to format 2 the labels are release 0.2.0's, but
+# for DINOv2's "upright", which only spatial verification names. A refit moves the confidences.
 RELEASED = {
     (1, "gist"): [("upright", 0.98), ("level", 0.99), ("slanted", 0.95)],
     (1, "pixels"): [(None, 0.01), ("slanted", 0.93), ("slanted", 1.0)],
     (1, "dinov2"): [(None, 0.15), (None, 0.18), (None, 0.26)],
     (2, "gist"): [("upright", 0.97), ("level", 0.99), ("slanted", 0.98)],
     (2, "pixels"): [(None, 0.07), ("slanted", 0.89), ("slanted", 1.0)],
-    (2, "dinov2"): [(ANY, ANY), (None, 0.12), ("slanted", 0.76)],
+    (2, "dinov2"): [("upright", 0.77), (None, 0.12), ("slanted", 0.76)],
     (3, "gist"): [("upright", 0.93), ("level", 0.99), ("slanted", 0.96)],
     (3, "pixels"): [(None, 0.07), ("slanted", 0.89), ("slanted", 1.0)],
-    (3, "dinov2"): [(ANY, ANY), (None, 0.14), ("slanted", 0.77)],
+    (3, "dinov2"): [("upright", 0.77), (None, 0.14), ("slanted", 0.77)],
 }
+# On a processor without VNNI that verification falls just short, and the first answer is this.
+UNVERIFIED = {(2, "dinov2"): (None, 0.15), (3, "dinov2"): (None, 0.18)}
 
 
 @pytest.mark.parametrize(("version", "name"), RELEASED)
@@ -54,10 +55,12 @@ def test_old_files_open_give_the_same_answers_and_take_edits(version, name, requ
     expected = json.loads((folder / "answers.json").read_text())[name]
     tolerance = 0.05 if name == "dinov2" else 0.005  # 8-bit results vary with the processor
     found = model.identify([stripes(k, 9) for k in range(3)])
-    labels, confidences = zip(*RELEASED[version, name], strict=True)
+    first, *rest = RELEASED[version, name]
+    if found[0].label is None:
+        first = UNVERIFIED.get((version, name), first)
+    labels, confidences = zip(first, *rest, strict=True)
     assert tuple(answer.label for answer in found) == labels
-    for answer, confidence in zip(found, confidences, strict=True):
-        assert confidence is ANY or abs(answer.confidence - confidence) <= 3 * tolerance
+    assert [answer.confidence for answer in found] == pytest.approx(confidences, abs=3 * tolerance)
     assert [answer.label for answer in model.identify([stripes(0, 0), stripes(1, 0)])] == [
         "upright",
         "level",
