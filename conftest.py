@@ -1,9 +1,12 @@
 import os
 import shutil
+import subprocess
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from photo_sets import write_street
+from PIL import Image
 
 settings.register_profile("seeded", derandomize=True, max_examples=8, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -76,5 +79,30 @@ def browser():
 
 
 @pytest.fixture(scope="session")
+def ffmpeg():
+    found = shutil.which("ffmpeg") or unavailable("FFmpeg is not on the PATH")
+    return lambda *words: (
+        subprocess.run(
+            [found, "-v", "error", *map(str, words)], check=True, capture_output=True
+        ).stdout
+    )
+
+
+@pytest.fixture(scope="session")
 def exiftool():
     return shutil.which("exiftool") or unavailable("ExifTool is not on the PATH")
+
+
+@pytest.fixture(scope="session")
+def views(street):
+    def of(name):
+        return [np.asarray(Image.open(path)) for path in sorted((street / "old" / name).iterdir())]
+
+    return {name: of(name) for name in ("Library", "Station")}
+
+
+@pytest.fixture(scope="session")
+def tour(views):
+    """At ten frames a second: the library, noise from 4.3 s, the station from 8 s to 12 s."""
+    noise = np.random.default_rng(0).integers(0, 256, views["Library"][0].shape, np.uint8)
+    return [views["Library"][2]] * 43 + [noise] * 37 + [views["Station"][2]] * 40

@@ -1,5 +1,6 @@
 """Synthetic photos on disk, and ways to run the command line on them."""
 
+import io
 import os
 import signal
 import socket
@@ -9,7 +10,7 @@ import time
 from contextlib import contextmanager
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from eigenlens.sources.street import NAMES, render_street
 
@@ -35,7 +36,7 @@ def run(*words, status=0, env=None, **options):
         timeout=120,
         **options,
     )
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr
     return done
 
@@ -94,3 +95,11 @@ def stripes(kind, view):
     return np.dstack(
         [60 + 120 * bands + shade, 30 * kind + 3 * view + shade, 200 - 90 * bands + y]
     ).astype(np.uint8)
+
+
+def tagged(path, gps, kind="JPEG"):
+    exif = Image.Exif()
+    exif[ExifTags.IFD.GPSInfo] = gps
+    with Image.open(path) as image:
+        image.save(content := io.BytesIO(), kind, exif=exif, quality=92)
+    return content.getvalue()

@@ -5,6 +5,7 @@ from benchmarks.accuracy import (
     buildings,
     detection,
     films,
+    localisation,
     matrices,
     piles,
     refusals,
@@ -13,6 +14,6 @@ from benchmarks.accuracy import (
 from benchmarks.common import run_parts
 
 if __name__ == "__main__":
-    topics = buildings, refusals, altered, detection, search, piles, films, matrices
+    topics = buildings, refusals, altered, detection, search, piles, films, localisation, matrices
     parts = [part for topic in topics for part in topic.PARTS]
     run_parts("accuracy.md", parts, __doc__)

@@ -19,7 +19,7 @@ def main():
     def verdicts(photo):
         own, free = truth[photo.photo], model.answer(photo)
         rival = next(each.label for each in free.candidates if each.label != own)
-        filters = (CandidateFilter(model.gallery.buildings, only=label) for label in (own, rival))
+        filters = (CandidateFilter(model.gallery, only=label) for label in (own, rival))
         names = [free.label, *(model.answer(photo, 1, each).label for each in filters)]
         return [
             "Unknown" if name is None else "Right" if name == own else "Wrong" for name in names

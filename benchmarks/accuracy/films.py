@@ -7,8 +7,11 @@ import numpy as np
 from benchmarks.common import table
 from eigenlens import Recognizer
 from eigenlens.features.describe import Runner
-from eigenlens.imaging.video import SAMPLE_SECONDS, Video
-from eigenlens.tracking.segments import FramePrediction, segments
+from eigenlens.imaging.video.file import Video
+from eigenlens.imaging.video.sampling import SAMPLE_SECONDS
+from eigenlens.tracking.live import steadied
+from eigenlens.tracking.segments import segments
+from eigenlens.tracking.sightings import Sighting
 
 RUNNER = Runner(cache=True)
 
@@ -52,22 +55,39 @@ def tally(labels, truth):
     return np.array([right, len(truth), len(runs), len(runs) - len(found), stretch[-1] + 1])
 
 
+def in_time(films):
+    """How many of the true changes the live label follows within two seconds."""
+    followed = []
+    for model, answers, truth in films:
+        live = [
+            now.label
+            for now in steadied(sightings(answers), model.model.calibration.least_confidence)
+        ]
+        changes = [place for place in range(1, len(truth)) if truth[place] != truth[place - 1]]
+        followed += [truth[at] in live[at : at + 1 + round(2 / SAMPLE_SECONDS)] for at in changes]
+    return f"{sum(followed)} of {len(followed)} changes within 2 s"
+
+
+def sightings(answers):
+    return [
+        (SAMPLE_SECONDS * place, Sighting(answer.candidates[0].label, answer.confidence))
+        for place, answer in enumerate(answers)
+    ]
+
+
 def film_figures(films):
     """Each way's tally; and each named segment's confidence, with whether it is right."""
-    totals, chances = {"`video`": 0, "`identify` on each frame": 0}, []
+    totals, chances = {"`video`": 0, "`video --live`": 0, "`identify` on each frame": 0}, []
     for model, answers, truth in films:
-        times = SAMPLE_SECONDS * np.arange(len(truth) + 1)
-        seen = [
-            FramePrediction(t, a.candidates[0].label, a.confidence)
-            for t, a in zip(times, answers, strict=False)
-        ]
+        seen = sightings(answers)
         pooled, least = [], model.model.calibration.least_confidence
-        for each in segments([*seen, FramePrediction(times[-1])], least):
+        for each in segments([*seen, (SAMPLE_SECONDS * len(seen), None)], least):
             length = round((each.end - each.start) / SAMPLE_SECONDS)
             if each.label is not None:
                 chances.append((each.confidence, truth[len(pooled) + length // 2] == each.label))
             pooled += [each.label] * length
-        for way, labels in zip(totals, (pooled, [a.label for a in answers]), strict=True):
+        live, alone = ([a.label for a in each] for each in (steadied(seen, least), answers))
+        for way, labels in zip(totals, (pooled, live, alone), strict=True):
             totals[way] += tally(labels, truth)
     return totals, chances
 
@@ -75,12 +95,16 @@ def film_figures(films):
 def films(data):
     rows = []
     for title, next_door in (("Another city", False), ("Also the building next door", True)):
-        totals, chances = film_figures(trials(data, next_door))
-        sure = "{:.0f} / {:.0f}".format(*100 * np.mean(chances, axis=0))
-        for (way, (right, n, *counts)), note in zip(totals.items(), (sure, ""), strict=True):
+        totals, chances = film_figures(made := list(trials(data, next_door)))
+        sure = "Named with {:.0f}% confidence, and {:.0f}% right".format(
+            *100 * np.mean(chances, axis=0)
+        )
+        for (way, (right, n, *counts)), note in zip(
+            totals.items(), (sure, in_time(made), ""), strict=True
+        ):
             rows.append([title, way, f"{100 * right / n:.1f}", *counts, note])
     header = ["Strangers", "Way", "Seconds right, %", "Segments", "Spurious", "True segments"]
-    return table([*header, "Named segments: confidence / right, %"], rows)
+    return table([*header, ""], rows)
 
 
 PARTS = [films]

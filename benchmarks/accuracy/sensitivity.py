@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.accuracy.altered import turned_rightly
 from benchmarks.accuracy.detection import on_strangers, rows_of_buildings, scores
 from benchmarks.accuracy.films import film_figures, trials
+from benchmarks.accuracy.localisation import errors, near_and_far, placed_model
 from benchmarks.accuracy.piles import decisions
 from benchmarks.accuracy.search import at_night, by_example, whole_sets
 from benchmarks.building_tasks import ask, fit, named, named_rightly, only, strangers, tasks, wrong
@@ -128,13 +129,28 @@ def video(data):
     films = list(trials(data, next_door=True))
 
     def measure():
-        right, seconds, _, spurious, _ = film_figures(films)[0]["`video`"]
-        return 100 * right / seconds, spurious
+        for right, seconds, _, spurious, _ in list(film_figures(films)[0].values())[:2]:
+            yield from (100 * right / seconds, spurious)
 
-    return sensitivity(marked("FRAME", "CHANGE"), measure)
+    return sensitivity(marked("FRAME", "ENTERING", "LEAVING"), measure)
+
+
+def positions(data):
+    route = data / "buildings/route"
+    model = placed_model(route / "day.csv")
+    return sensitivity(
+        marked("POSITION"),
+        lambda: [
+            s
+            for walk in ("night", "other-side")
+            for s in near_and_far(errors(model, route / f"{walk}.csv"))
+        ],
+    )
 
 
 if __name__ == "__main__":
     run_parts(
-        "constants.md", [naming, unlabelled, crops, turns, windows, piles, search, video], __doc__
+        "constants.md",
+        [naming, unlabelled, crops, turns, windows, piles, search, video, positions],
+        __doc__,
     )

@@ -28,11 +28,14 @@ from eigenlens.recognition.training import cross_validated, saved_classifier, tr
 from eigenlens.sources.collection import labelled_photos, listed_photos, unlabelled_photos
 from eigenlens.sources.details import read_details
 from eigenlens.sources.entry import Entry, Label
+from eigenlens.sources.placing import warn_of_unused_positions, with_positions
 from eigenlens.store.copies import as_originals
 from eigenlens.store.gallery import Gallery
 from eigenlens.store.writing import locked_existing
 from eigenlens.subspace.catalogue import AUTO, NO_PROJECTION
+from eigenlens.tracking.live import LiveAnswer, track
 from eigenlens.tracking.segments import Segment
+from eigenlens.tracking.sightings import Observer
 from eigenlens.tracking.video import identify_video
 
 _CROSS_VALIDATED_EDITS_UP_TO = 200  # photos; for more, that would take most of an edit's time
@@ -101,6 +104,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         *,
         strangers: Any = None,
         details: Any = None,
+        positions: bool = False,
         runner: Runner | None = None,
     ) -> Self:
         """Learn from photos and labels, or from a folder of label folders or a CSV alone.
@@ -111,9 +115,12 @@ class Recognizer(ClassifierMixin, BaseEstimator):
 
         ``details`` gives labels ``lat``, ``lon`` and any other columns: the path of a CSV with a
         ``label`` column, or a mapping from each label to its columns.
+
+        With ``positions`` the model keeps where each photo was taken, from a CSV's ``lat`` and
+        ``lon`` or else from its GPS, and answers then have a ``position``.
         """
         features = resolve_features(self.features).extractor
-        entries = self._entries(features, photos, labels, groups, unlabelled, strangers)
+        entries = self._entries(features, photos, labels, groups, unlabelled, strangers, positions)
         told = read_details(details)  # a bad row shows before any photo is described
         gallery = _with_photos(Gallery.empty(), features, features.training_view, entries, runner)
         return self._train(features, gallery.with_details(told), with_accuracy=True)
@@ -127,6 +134,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         *,
         strangers: Any = None,
         details: Any = None,
+        positions: bool = False,
         relabel: bool = False,
         runner: Runner | None = None,
     ) -> Self:
@@ -136,7 +144,9 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         ``details`` alone need no refit.
         """
         old = self._fitted
-        entries = self._entries(old.features, photos, labels, groups, unlabelled, strangers)
+        entries = self._entries(
+            old.features, photos, labels, groups, unlabelled, strangers, positions
+        )
         gallery, told = old.gallery, read_details(details)
         if entries:
             gallery = _with_photos(gallery, old.features, old.view, entries, runner, relabel)
@@ -202,12 +212,25 @@ class Recognizer(ClassifierMixin, BaseEstimator):
             photos, top, runner, every_building=True, within=within, at=at, only=only
         )
 
-    def identify_video(self, video: Any) -> Iterator[Segment]:
+    def identify_video(
+        self, video: Any, *, within: float | None = None, at: Any = None, only: Any = None
+    ) -> Iterator[Segment]:
         """Which building is in view, and when. Segments are yielded as they close.
 
-        ``video`` is a path, or any iterable of (seconds, photo) pairs.
+        ``video`` is a path, or any iterable of (seconds, photo) pairs. The rest are as in
+        ``identify``.
         """
-        return identify_video(self.model, video)
+        return identify_video(Observer(self.model, within, at, only), video)
+
+    def track(
+        self, frames: Any, *, within: float | None = None, at: Any = None, only: Any = None
+    ) -> Iterator[LiveAnswer]:
+        """For each frame as it comes: a ``time``, ``label``, ``confidence`` and ``position``.
+
+        The arguments are as in ``identify_video``. Earlier frames steady each label. ``frames`` is
+        read on another thread, and where they come too fast, all but the newest are skipped.
+        """
+        return track(Observer(self.model, within, at, only), frames)
 
     def predict(self, photos: Any) -> Array:
         """The best label for each photo, however strange the photo is."""
@@ -277,7 +300,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         every_building: bool = False,
         **filters: Any,
     ) -> list[Identification]:
-        candidates = CandidateFilter(self.model.gallery.buildings, **filters)
+        candidates = CandidateFilter(self.model.gallery, **filters)
         entries = listed_photos(self.model.features.photos_in(photos))
         return list(self.model.identify(entries, top, runner, candidates, every_building))
 
@@ -295,6 +318,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         groups: Any,
         unlabelled: Any,
         strangers: Any,
+        positions: bool,
     ) -> list[Entry]:
         # Bad settings show before any photo is described.
         takes_unlabelled = self._settings()[0].takes_unlabelled()
@@ -308,7 +332,11 @@ class Recognizer(ClassifierMixin, BaseEstimator):
                 f"method {self.method} cannot use unlabelled photos; use auto or sda"
             )
         foreign = [] if strangers is None else unlabelled_photos(strangers)
-        return [*entries, *extra, *(replace(entry, stranger=True) for entry in foreign)]
+        entries += [*extra, *(replace(entry, stranger=True) for entry in foreign)]
+        if positions:
+            return with_positions(entries)
+        warn_of_unused_positions(entries)
+        return entries
 
     @classmethod
     def _opened(cls, load: Callable[..., Model], path: FilePath, weights: FilePath | None) -> Self:

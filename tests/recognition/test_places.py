@@ -1,11 +1,9 @@
 """Details of labels, and narrowing by name or by distance."""
 
-import io
-
 import numpy as np
 import pytest
-from photo_sets import KNOWN
-from PIL import ExifTags, Image
+from photo_sets import KNOWN, tagged
+from PIL import Image
 
 from eigenlens import Recognizer
 from eigenlens.errors import DataError, DataWarning, ParameterError
@@ -23,14 +21,6 @@ AT_THE_MILL = {1: "S", 2: (33, 30, 0), 3: "W", 4: (70, 15, 0)}
 @pytest.fixture
 def town(trained):
     return Recognizer.load(trained).add(details=PLACES)
-
-
-def tagged(path, gps, kind="JPEG"):
-    exif = Image.Exif()
-    exif[ExifTags.IFD.GPSInfo] = gps
-    with Image.open(path) as image:
-        image.save(content := io.BytesIO(), kind, exif=exif, quality=92)
-    return content.getvalue()
 
 
 def details_of(recognizer):

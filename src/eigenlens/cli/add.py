@@ -30,6 +30,7 @@ def add(
     unlabelled: options.Unlabelled = None,
     strangers: options.Strangers = None,
     details: options.Details = None,
+    positions: options.Positions = False,
     weights: options.Weights = None,
     scheduler: options.Scheduler = None,
     no_cache: options.NoCache = False,
@@ -50,6 +51,7 @@ def add(
                 unlabelled=unlabelled or None,
                 strangers=strangers,
                 details=details,
+                positions=positions,
                 relabel=relabel,
                 runner=runner,
             )
@@ -70,11 +72,15 @@ def _changes(before: Gallery, after: Gallery) -> str:
     def role(gallery: Gallery, row: int) -> object:
         return gallery.label_of(row), min(gallery.photos.y[row], 0)
 
+    def position(gallery: Gallery, row: int) -> bytes:
+        return gallery.photos.position[row].tobytes()  # as NaN differs from itself
+
     now = {digest: row for row, digest in enumerate(after.photos.digest)}
     rows = [(row, now[digest]) for row, digest in enumerate(before.photos.digest)]
     others = {
         "relabelled": sum(role(before, old) != role(after, new) for old, new in rows),
         "regrouped": sum(before.photos.group[old] != after.photos.group[new] for old, new in rows),
+        "placed": sum(position(before, old) != position(after, new) for old, new in rows),
     }
     done = [f"{verb} {count:,}" for verb, count in others.items() if count]
     had = {building.label: building.details for building in before.buildings}

@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 from eigenlens.cli.output import path_from
-from eigenlens.cli.summaries import hedged
+from eigenlens.cli.summaries import hedged, position_text
 from eigenlens.cli.terminal import csv_printer, say
 from eigenlens.recognition.answers import Identification
+from eigenlens.recognition.model import Model
 from eigenlens.sources.entry import Entry
-from eigenlens.sources.manifest import ANSWER_COLUMNS, BUILDING_COLUMNS
-from eigenlens.store.buildings import Building
+from eigenlens.sources.manifest import ANSWER_COLUMNS, BUILDING_COLUMNS, POSITION_COLUMNS
 
 Printer = Callable[[Entry, Identification], None]
 _Row = dict[str, Any]
@@ -26,31 +27,35 @@ def print_line(_: Entry, answer: Identification) -> None:
         return
     names = [str(candidate.label) for candidate in answer.candidates]
     turned = f"  turned {answer.rotation} degrees" if answer.rotation else ""
+    at = position_text(answer.position)
     if not names:
         say(f"{answer.photo}: (unknown)  no building is in range")
     elif answer.label is None:
-        say(f"{answer.photo}: (unknown)  nearest: {', '.join(names)}")
+        say(f"{answer.photo}: (unknown)  nearest: {', '.join(names)}{at}")
     elif answer.buildings:
         for each in answer.buildings:
             box = " ".join(f"{side:.2f}" for side in each.box)
-            say(f"{answer.photo}: {hedged(each.label, each.confidence)}{turned}  box: {box}")
+            say(f"{answer.photo}: {hedged(each.label, each.confidence)}{turned}  box: {box}{at}")
     else:
         rest = f"  then: {', '.join(names[1:])}" if names[1:] else ""
-        say(f"{answer.photo}: {hedged(answer.label, answer.confidence)}{turned}{rest}")
+        say(f"{answer.photo}: {hedged(answer.label, answer.confidence)}{turned}{rest}{at}")
 
 
 def table_printer(
     output: Path | None,
     entries: Sequence[Entry],
-    buildings: Sequence[Building],
+    model: Model,
     every_building: bool,
 ) -> Printer:
     """After our columns come a catalogue's own, and then the details of each row's label."""
     ours = ["path", "label", *(BUILDING_COLUMNS if every_building else ANSWER_COLUMNS)]
+    ours += POSITION_COLUMNS * model.localises
     given = dict.fromkeys(name for entry in entries for name in entry.columns or ())
-    earlier_answers = {*ANSWER_COLUMNS} if given.keys() >= {*ANSWER_COLUMNS[:4]} else set()
+    earlier_answers = (
+        {*ANSWER_COLUMNS, *POSITION_COLUMNS} if given.keys() >= {*ANSWER_COLUMNS[:4]} else set()
+    )
     kept = [name for name in given if name not in earlier_answers]
-    details = {building.label: building.details for building in buildings}
+    details = dict(zip(model.gallery.labels, model.gallery.details, strict=True))
     facts = [*dict.fromkeys(name for each in details.values() for name in each)]
     header = list(ours)
     for prefix, names in (("given_", kept), ("label_", facts)):
@@ -63,6 +68,8 @@ def table_printer(
     def write_answer(entry: Entry, answer: Identification) -> None:
         path, theirs = path_from(output, answer.photo), [*map((entry.columns or {}).get, kept)]
         for row in _rows(answer):
+            if answer.position:
+                row.update(zip(POSITION_COLUMNS, astuple(answer.position), strict=True))
             its = details.get(row.get("label", ""), {})
             write([path, *map(row.get, ours[1:]), *theirs, *map(its.get, facts)])
 

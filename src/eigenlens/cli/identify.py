@@ -23,16 +23,9 @@ def identify(
     every_building: Annotated[
         bool, Option("--all", help="List every known building in a photo, with its box. Slower.")
     ] = False,
-    within: Annotated[
-        float | None,
-        Option(metavar="METRES", help="Consider only buildings this near to the photo's GPS."),
-    ] = None,
-    at: Annotated[
-        str | None, Option(metavar="LAT,LON", help="For --within: where the photos were taken.")
-    ] = None,
-    only: Annotated[
-        list[str] | None, Option(metavar="LABEL", help="Consider only this label. May be repeated.")
-    ] = None,
+    within: options.Within = None,
+    at: options.At = None,
+    only: options.Only = None,
     xmp: Annotated[
         bool, Option("--xmp", help="Write the names as keywords, in a sidecar IMG.jpg.xmp.")
     ] = False,
@@ -55,7 +48,7 @@ def identify(
     if every_building:
         loaded.check_detects()  # before a CSV's header is printed
     with options.as_usage("--within or --at"):
-        candidates = CandidateFilter(loaded.gallery.buildings, within, at, only or None)
+        candidates = CandidateFilter(loaded.gallery, within, at, only or None)
     (entries, filing), failed = photos_and_filing(photos, into), False
     # Lines that arrive on the terminal are their own sign of progress.
     with (
@@ -64,7 +57,7 @@ def identify(
     ):
         show: Printer = print_json if form else print_line
         if form == "csv":
-            show = table_printer(output, entries, loaded.gallery.buildings, every_building)
+            show = table_printer(output, entries, loaded, every_building)
         answers = loaded.identify(entries, top, runner, candidates, every_building)
         for entry, answer in zip(entries, answers, strict=True):
             if answer.error and form != "json":

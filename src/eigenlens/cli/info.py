@@ -61,7 +61,12 @@ def _facts(model: Model, with_photos: bool) -> dict[str, Any]:
         "review": asdict(model.review),
         "no_accuracy": why_no_accuracy(model) if model.review.accuracy is None else None,
         "strangers": gallery.n_strangers,
-        "details": {str(each.label): each.details for each in gallery.buildings if each.details},
+        "details": {
+            str(label): each
+            for label, each in zip(gallery.labels, gallery.details, strict=True)
+            if each
+        },
+        "positions": int(gallery.photos.placed.sum()),
     } | ({"photos": _photo_labels(model)} if with_photos else {})
 
 

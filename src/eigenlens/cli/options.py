@@ -50,6 +50,18 @@ Details = Annotated[
     Path | None,
     Option(metavar="FILE.csv", help="For each label: lat, lon, and any other columns."),
 ]
+Positions = Annotated[
+    bool,
+    Option("--positions", help="Keep where each photo was taken: its GPS, or a CSV's lat and lon."),
+]
+Within = Annotated[
+    float | None,
+    Option(metavar="METRES", help="Consider only buildings this near to --at, or a photo's GPS."),
+]
+At = Annotated[str | None, Option(metavar="LAT,LON", help="For --within: where the camera is.")]
+Only = Annotated[
+    list[str] | None, Option(metavar="LABEL", help="Consider only this label. May be repeated.")
+]
 Threshold = Annotated[
     float | None,
     Option(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -34,15 +34,20 @@ def chosen_format(output: Path | None, **flags: bool) -> str | None:
 
 
 @contextmanager
-def results_to(output: Path | None, *inputs: str | Path | None) -> Iterator[None]:
-    """Send what is printed to ``output``, which changes only once there are results to keep."""
+def results_to(
+    output: Path | None, *inputs: str | Path | None, as_they_come: bool = False
+) -> Iterator[None]:
+    """Send what is printed to ``output``, which changes only once there are results to keep.
+
+    Results that end with Ctrl-C, and that are read meanwhile, are written ``as_they_come``.
+    """
     if output is None:
         yield
         return
     _check_replaceable(output, inputs)
     ended: Exception | None = None
     with (
-        replacing(output) as new,
+        nullcontext(output) if as_they_come else replacing(output) as new,
         new.open("w", encoding="utf-8", errors="backslashreplace") as file,
     ):
         try:

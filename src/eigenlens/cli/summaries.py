@@ -9,6 +9,7 @@ from eigenlens.subspace.catalogue import named_row
 from eigenlens.text import counted
 
 if TYPE_CHECKING:
+    from eigenlens.imaging.positions import Position
     from eigenlens.recognition.model import Model
 
 _SHOWN = 10
@@ -18,6 +19,11 @@ def hedged(label: object, confidence: float) -> str:
     """A name, with a word of doubt unless it is sure. No answer is ever shown as certain."""
     doubt = "" if confidence >= constants.SURE else "probably " if confidence >= 0.5 else "perhaps "
     return f"{doubt}{label} ({min(int(100 * confidence), 99)}%)"
+
+
+def position_text(position: Position | None) -> str:
+    """For the end of a line, as --at takes it."""
+    return f"  at: {position.lat:.6f},{position.lon:.6f}" if position else ""
 
 
 def contents(model: Model) -> str:
@@ -51,6 +57,9 @@ def show_model(model: Model) -> None:
     if details := [each.details for each in model.gallery.buildings if each.details]:
         placed = sum("lat" in each for each in details)
         say(f"Details for {counted(len(details), 'label')}, {placed:,} with a position.")
+    if placed := int(model.gallery.photos.placed.sum()):
+        use = "" if model.localises else " Answers get a position only with DINOv2's patches."
+        say(f"It holds the positions of {counted(placed, 'photo')}, for anyone who has it.{use}")
     if recipe.threshold is not None:
         say(f"Your threshold calls a photo unknown under a familiarity of {recipe.threshold:g}.")
     if failed := review.failed_folds:

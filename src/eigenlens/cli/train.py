@@ -29,6 +29,7 @@ def train(
     unlabelled: options.Unlabelled = None,
     strangers: options.Strangers = None,
     details: options.Details = None,
+    positions: options.Positions = False,
     threshold: options.Threshold = None,
     seed: Annotated[int, Option(min=0, help="Deals the folds of the cross-validation.")] = 0,
     force: Annotated[
@@ -52,7 +53,12 @@ def train(
     recognizer = Recognizer(chosen, method, threshold=threshold, seed=seed)
     with options.photo_runner(scheduler, no_cache, then="Learning") as runner:
         recognizer.fit(
-            data, unlabelled=unlabelled or None, strangers=strangers, details=details, runner=runner
+            data,
+            unlabelled=unlabelled or None,
+            strangers=strangers,
+            details=details,
+            positions=positions,
+            runner=runner,
         )
     with locked(output):
         check_new_model(output, force)  # the file may have appeared meanwhile

@@ -95,11 +95,17 @@ SUGGESTED_FROM = 0.4  # the similarity on the graph from which the labelling pag
 # Chosen on shrunk and recompressed photos of every set, and on the closest different photos.
 COPY_MOST_BITS = 14  # of 256, in which the fingerprints of copies differ; it must be under 16
 
-# Video, in log-odds. Chosen on the film made from drives. One frame counts for less than a change
-# of label costs, so it neither makes a segment nor breaks one.
-FRAME_MOST_FOR = 1.4  # *
-FRAME_MOST_AGAINST = 0.8  # *
-CHANGE_COST = 2.3  # *
+# Positions. The least is one more than any photo from elsewhere reached with models of campus,
+# monuments, poznan and drives. Route's figures were in view for the shortlist.
+POSITION_LEAST_INLIERS = 18  # *
+POSITION_SHORTLIST = 8  # * photos that are verified
+
+# The filter over time, in log-odds. Chosen on films made from route, campus and poznan, with those
+# of drives in view. One odd half second costs a name less than leaving does, so it changes nothing.
+FRAME_MOST_SUPPORT = 2.0  # * that half a second gives to a label, or takes from it
+ENTERING_COST = 1.2  # * of a building's coming into view
+LEAVING_COST = 3.6  # *
+FRAME_NEUTRAL = 0.9  # * times the least confidence; a frame over that still holds a name
 
 # In grey levels, where an ordinary photo has a contrast of 50. Chosen on synthetic pictures.
 BLANK_MOST_NOISE = 16  # a picture that varies more has a texture at least

@@ -78,8 +78,14 @@ class Subject:
     runner: Runner = Runner()
     cache: DescriptionCache | None = None
     _crops: dict[tuple[Box | None, bool], tuple[Array, int, Box]] = field(default_factory=dict)
+    _views: dict[View, Description] = field(default_factory=dict)
 
     def describe(self, view: View = View()) -> Description:
+        if view not in self._views:
+            self._views[view] = self._cached(view)
+        return self._views[view]
+
+    def _cached(self, view: View) -> Description:
         if self.cache and (found := self.cache.get(self._snapshot.digest, view)):
             return found
         executor = self.runner.executor

@@ -17,7 +17,7 @@ _AXES = {"lat": (90, "N", "S"), "lon": (180, "E", "W")}
 _DEGREES = re.compile(r"'?([+-]?\d*\.?\d+(?:E[+-]\d+)?) *°? *([NSEW]?)")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Position:
     lat: float
     lon: float
@@ -28,6 +28,17 @@ class Position:
         narrowing = math.cos(math.radians(self.lat)) * np.cos(np.radians(lats))
         haversine = np.sin(north / 2) ** 2 + narrowing * np.sin(east / 2) ** 2
         return 2 * _EARTH_RADIUS * np.arcsin(np.sqrt(haversine.clip(0, 1)))
+
+    def as_dict(self) -> dict[str, float]:
+        return {"lat": self.lat, "lon": self.lon}
+
+
+def median_position(lats: Array, lons: Array) -> Position:
+    """One stray fix does not move it. It is taken in space, so the date line does not either."""
+    lats, lons = np.radians(lats), np.radians(lons)
+    x, y, z = np.median([np.cos(lats) * np.cos(lons), np.cos(lats) * np.sin(lons), np.sin(lats)], 1)
+    angles = math.atan2(z, math.hypot(x, y)), math.atan2(y, x)
+    return Position(*(round(math.degrees(angle), 7) for angle in angles))
 
 
 def degrees(axis: str, value: object) -> float:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from eigenlens.imaging.box import Box
+from eigenlens.imaging.positions import Position
 from eigenlens.sources.details import Details
 from eigenlens.sources.entry import Label
 
@@ -36,6 +37,8 @@ class Identification:
     are its label's, if it has any. With no building in range there are no ``candidates``.
     ``rotation`` is the degrees by which the photo was turned clockwise to name it; boxes are in the
     photo as it was given. Only ``detect`` gives ``buildings``, the surest first.
+    ``position`` is that of the training photo that verifies best, if the model keeps positions and
+    one does. An unknown photo may have one too.
     """
 
     photo: str = ""
@@ -48,6 +51,7 @@ class Identification:
     details: Details | None = field(default=None, hash=False)
     rotation: int = 0
     buildings: tuple[Detection, ...] | None = None
+    position: Position | None = None
 
     @property
     def named(self) -> tuple[Detection | Identification, ...]:
@@ -70,6 +74,8 @@ class Identification:
                 for c in self.candidates
             ],
         }
+        if self.position:
+            found["position"] = self.position.as_dict()
         if self.buildings is not None:
             found["buildings"] = [
                 {"label": b.label, "confidence": round(b.confidence, 4), "box": list(b.box)}

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.errors import ParameterError, PhotoError
+from eigenlens.errors import ParameterError, PhotoError, warn
 from eigenlens.imaging.photo import Photo, photo_position
 from eigenlens.imaging.positions import given_position
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_number
 from eigenlens.store.buildings import Building, find_building
+from eigenlens.store.gallery import Gallery
+from eigenlens.text import counted
 
 
 class CandidateFilter:
@@ -18,26 +20,35 @@ class CandidateFilter:
 
     def __init__(
         self,
-        buildings: Sequence[Building],
+        gallery: Gallery,
         within: float | None = None,
         at: Any = None,
         only: Any = None,
     ) -> None:
+        buildings = gallery.buildings
         if at is not None and within is None:
             raise ParameterError("at needs within, a distance in metres")
         self._within = None if within is None else check_number("within", within, strict=True)
         self._at = None if at is None else given_position(at)
         self._listed = None if only is None else _listed(buildings, only)
-        self.unplaced: list[str] = []  # the labels that are left out for want of a position
+        self._unplaced: list[str] = []  # the labels that are left out for want of a position
         if within is None:
             return
-        places = [[each.details.get(axis, np.nan) for axis in ("lat", "lon")] for each in buildings]
+        places = [[each.get(axis, np.nan) for axis in ("lat", "lon")] for each in gallery.details]
         self._lats, self._lons = np.array(places, float).T
         rows = np.arange(len(buildings)) if self._listed is None else np.flatnonzero(self._listed)
-        self.unplaced = [str(buildings[row].label) for row in rows[np.isnan(self._lats[rows])]]
-        if len(self.unplaced) == len(rows):
+        self._unplaced = [str(buildings[row].label) for row in rows[np.isnan(self._lats[rows])]]
+        if len(self._unplaced) == len(rows):
             raise ParameterError(
-                "within needs labels that have a position; give them lat and lon with add --details"
+                "within needs labels that have a position; give them lat and lon with add "
+                "--details, or keep their photos' with add --positions"
+            )
+
+    def warn_of_unplaced(self) -> None:
+        if self._unplaced:
+            warn(
+                f"left out {counted(len(self._unplaced), 'label')} with no position, such as "
+                f"{self._unplaced[0]}; give lat and lon with add --details"
             )
 
     def allowed(self, photo: Photo) -> Array | None:

@@ -9,6 +9,7 @@ from eigenlens.errors import ParameterError, PhotoError, warn
 from eigenlens.features.describe import Describable, Runner, for_each_photo
 from eigenlens.features.extractor import Extractor, View
 from eigenlens.imaging.photo import is_animated_gif
+from eigenlens.imaging.positions import Position
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_count, check_number
 from eigenlens.recognition.answers import Candidate, Detection, Identification
@@ -18,6 +19,7 @@ from eigenlens.recognition.decision import Match
 from eigenlens.recognition.detection import detect
 from eigenlens.recognition.diagnostics import Review, fold_numbers
 from eigenlens.recognition.groups import related_photos
+from eigenlens.recognition.localisation import localise
 from eigenlens.recognition.matcher import Matcher
 from eigenlens.recognition.references import References
 from eigenlens.recognition.regions import building_box
@@ -27,7 +29,6 @@ from eigenlens.recognition.views import Query
 from eigenlens.sources.entry import Entry, Label
 from eigenlens.store.buildings import find_building
 from eigenlens.store.gallery import Gallery
-from eigenlens.text import counted
 
 
 @dataclass(frozen=True)
@@ -66,19 +67,32 @@ class Model:
             photo.describe(self.view)  # an unreadable photo must still say so
             return Identification(buildings=() if every_building else None)
         if not every_building:
-            return self._identification(self.best_match(photo, top, allowed), top)
+            match = self.best_match(photo, top, allowed)
+            return self._identification(match, top, self.position(photo, match, allowed))
         whole, matches = detect(Query(self.matcher, photo, top, allowed))
         buildings = tuple(
             Detection(self.gallery.labels[m.building], m.confidence, building_box(m.description))
             for m in matches
         )
         surest = matches[0] if matches else whole
-        return replace(self._identification(surest, top), buildings=buildings)
+        position = self.position(photo, surest, allowed)
+        return replace(self._identification(surest, top, position), buildings=buildings)
 
     def best_match(self, photo: Describable, top: int = 1, allowed: Array | None = None) -> Match:
         if self.matches_patches:
             return Query(self.matcher, photo, top, allowed).best_match()
         return self.matcher.match(photo.describe(self.view), top, allowed)
+
+    def position(self, photo: Describable, match: Match, allowed: Array | None) -> Position | None:
+        """The coarse view would do for the name, but it puts too many photos a few steps off."""
+        if not self.localises or match.description.blank or match.evidence.is_stranger:
+            return None
+        view = photo.describe(View(None, rotation=match.description.rotation))
+        return localise(view, self.gallery.photos, self.matcher.index, allowed)
+
+    @cached_property
+    def localises(self) -> bool:
+        return self.gallery.photos.has_patches and bool(self.gallery.photos.placed.any())
 
     def check_detects(self) -> None:
         if not self.matches_patches:
@@ -99,11 +113,8 @@ class Model:
         top = check_count("top", top)
         if every_building:
             self.check_detects()
-        if candidates and (unplaced := candidates.unplaced):
-            warn(
-                f"left out {counted(len(unplaced), 'label')} with no position, such as "
-                f"{unplaced[0]}; give lat and lon with add --details"
-            )
+        if candidates:
+            candidates.warn_of_unplaced()
         _ = self.matcher  # built once, before the threads need it
         ask = partial(self.answer, top=top, candidates=candidates, every_building=every_building)
         results = for_each_photo(ask, self.features, entries, runner)
@@ -165,11 +176,11 @@ class Model:
         review = self.review.renamed(self.gallery.labels[row], gallery.labels[row])
         return replace(self, gallery=gallery, review=review)
 
-    def _identification(self, match: Match, top: int) -> Identification:
+    def _identification(self, match: Match, top: int, position: Position | None) -> Identification:
         description, evidence, confidence, (named, _) = match
         labels, photos = self.gallery.labels, self.gallery.photos
         ranked = zip(*(column[:top] for column in evidence.ranking), strict=True)
-        details = self.gallery.buildings[match.building].details
+        details = self.gallery.details[match.building]
         return Identification(
             label=labels[match.building] if named else None,
             confidence=confidence,
@@ -181,6 +192,7 @@ class Model:
             box=building_box(description) if named and description.attention.size else None,
             details=dict(details) if named and details else None,
             rotation=description.rotation,
+            position=position,
         )
 
 

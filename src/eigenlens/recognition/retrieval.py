@@ -139,21 +139,34 @@ class Index:
         """Of one of the photos' descriptors with all of them."""
         return product(self._X[[row]], self._X.T)[0] / self._lengths[0] / self._lengths[0, row]
 
+    def nearest(self, photo: Description, rows: Array, count: int) -> Array:
+        """Among ``rows``, by familiarity. The subspace would pull a building's photos together."""
+        probes, both = self._probes(photo), np.empty(len(rows))
+        for block in blocks(len(rows), self._X.shape[1]):
+            both[block] = self._both_cosines(probes, rows[block]).mean(axis=0)
+        return rows[np.argsort(-both, kind="stable")[:count]]
+
     def _similarities(
         self, photo: Description, buildings: list[int]
     ) -> tuple[list[Similarity], list[Array]]:
         """For each building, the cosines with its nearest photos, and their rows."""
-        whitening, query = self._space.whitening, self._space.prepared(photo.descriptor[None])
-        # The whitening is symmetric, so whitening the query twice spares whitening the photos.
-        plain, twice = unit_rows(query), whitening.damped(unit_rows(whitening(query)))
-        found, matched = [], []
+        probes, found, matched = self._probes(photo), [], []
         for building in buildings:
             rows = self._members[building]
-            X = self._X[rows]
-            products = product(plain, X.T)[0], product(twice, (X - whitening.mean).T)[0]
-            cosines = products / self._lengths[:, rows]
+            cosines = self._both_cosines(probes, rows)
             both = cosines.mean(axis=0)
             nearest = rows[np.argsort(-both, kind="stable")[: constants.PHOTOS_MATCHED]]
             found.append(Similarity(float(both.max()), float(cosines[0].max())))
             matched.append(nearest)
         return found, matched
+
+    def _probes(self, photo: Description) -> tuple[Array, Array]:
+        """The whitening is symmetric, so whitening the query twice spares whitening the photos."""
+        whitening, query = self._space.whitening, self._space.prepared(photo.descriptor[None])
+        return unit_rows(query), whitening.damped(unit_rows(whitening(query)))
+
+    def _both_cosines(self, probes: tuple[Array, Array], rows: Array) -> Array:
+        """The plain and the whitened ones, as (2, rows)."""
+        (plain, twice), X = probes, self._X[rows]
+        whitened = product(twice, (X - self._space.whitening.mean).T)[0]
+        return np.array([product(plain, X.T)[0], whitened]) / self._lengths[:, rows]

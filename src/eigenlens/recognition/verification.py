@@ -1,9 +1,9 @@
 """Matching the patches of one photo with those of others: by appearance, and by geometry."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -80,6 +80,23 @@ def aligned_share(query: Description, other: Description) -> float:
     return next(_alignments(ours, _Keypoints.of(other), [False])) / float(ours.weights.sum())
 
 
+class AffineFit(NamedTuple):
+    inliers: int  # mutual nearest patches that the map lays within a patch of each other
+    same_size: float  # the smaller over the larger of the areas that a thing has in the two photos
+
+
+def affine_fits(query: Description, photos: Photos, rows: Array) -> Iterator[AffineFit]:
+    """With each photo. An affine map allows for the shear that a step sideways brings."""
+    ours = _Keypoints.of(query)
+    for row in rows:
+        theirs = _Keypoints.of(photos.description(row))
+        _, mutual, targets = _correspondences(ours, theirs)
+        matrix, inliers = _ransac(cv2.estimateAffine2D, ours.places[mutual], targets)
+        area = 0.0 if matrix is None else float(np.linalg.det(matrix[:, :2]))
+        # A map that mirrors, or flattens the picture to a line, is no change of viewpoint.
+        yield AffineFit(int(inliers.sum()), min(area, 1 / area)) if area > 0 else AffineFit(0, 0)
+
+
 class _Keypoints(NamedTuple):
     """A photo's patches, less their mean, which takes out what the light adds to all of them."""
 
@@ -103,16 +120,11 @@ def _alignments(ours: _Keypoints, theirs: _Keypoints, mirrorings: list[bool]) ->
     RANSAC fits a shift, zoom and rotation to the mutual nearest neighbours. In poor light those are
     few, so all the patches then judge the map, and not its inliers alone.
     """
-    similarity = _products(_tiled(ours.descriptors), theirs.descriptors)[: len(ours.places)]
-    nearest, _, mutual = _nearest_neighbours(similarity)
-    (height, width), targets = theirs.grid, theirs.places[nearest[mutual]]
+    similarity, mutual, targets = _correspondences(ours, theirs)
+    height, width = theirs.grid
     for mirrored in mirrorings:
         places = ours.places * np.array([-1, 1], np.float32) if mirrored else ours.places
-        matrix = None
-        if len(targets) > 3:  # two pairs fit any map
-            matrix, _ = cv2.estimateAffinePartial2D(
-                places[mutual], targets, ransacReprojThreshold=1, maxIters=_RANSAC_ITERATIONS
-            )
+        matrix, _ = _ransac(cv2.estimateAffinePartial2D, places[mutual], targets)
         if matrix is None:
             yield 0.0
             continue
@@ -120,6 +132,20 @@ def _alignments(ours: _Keypoints, theirs: _Keypoints, mirrorings: list[bool]) ->
         inside = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
         cosines = similarity[inside, (y * width + x)[inside]].clip(0)
         yield float(ours.weights[inside] @ cosines**2)
+
+
+def _correspondences(ours: _Keypoints, theirs: _Keypoints) -> tuple[Array, Array, Array]:
+    """All the cosines; which of our patches have a mutual nearest neighbour; and its place."""
+    similarity = _products(_tiled(ours.descriptors), theirs.descriptors)[: len(ours.places)]
+    nearest, _, mutual = _nearest_neighbours(similarity)
+    return similarity, mutual, theirs.places[nearest[mutual]]
+
+
+def _ransac(estimate: Callable[..., Any], places: Array, targets: Array) -> tuple[Any, Any]:
+    """A map and its inliers, or None for both."""
+    if len(targets) <= 3:  # so few pairs fit any map
+        return None, None
+    return estimate(places, targets, ransacReprojThreshold=1, maxIters=_RANSAC_ITERATIONS)
 
 
 def _nearest_neighbours(similarity: Array) -> tuple[Array, Array, Array]:

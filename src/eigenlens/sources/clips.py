@@ -1,5 +1,6 @@
 """A clip among the training photos, as a few sharp and varied frames."""
 
+import hashlib
 import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +15,8 @@ from PIL import Image
 from eigenlens import constants
 from eigenlens.errors import SetupError, VideoError, warn
 from eigenlens.imaging.formats import suffix_of
-from eigenlens.imaging.video import VIDEO_SUFFIXES, TimedFrame, Video
+from eigenlens.imaging.video.file import VIDEO_SUFFIXES, Video
+from eigenlens.imaging.video.sampling import TimedFrame
 from eigenlens.numerics.arrays import Array
 from eigenlens.sources.entry import FRAME_MARK, Entry
 
@@ -35,8 +37,13 @@ def is_clip(path: Path | str | None) -> bool:
 def live_photo_clips(paths: Sequence[str]) -> set[str]:
     """The clips that lie beside a photo of the same name, as a Live Photo's does."""
     clips = set(filter(is_clip, paths))
-    stills = {os.path.splitext(path)[0] for path in paths if path not in clips}
-    return {clip for clip in clips if os.path.splitext(clip)[0] in stills}
+    stills = {_stem(path) for path in paths if path not in clips}
+    return {clip for clip in clips if _stem(clip) in stills}
+
+
+def _stem(path: str) -> str:
+    """iCloud's downloads name a Live Photo's clip IMG_1_HEVC.MOV."""
+    return os.path.splitext(path)[0].removesuffix("_HEVC")
 
 
 def with_clips_as_frames(entries: Sequence[Entry]) -> list[Entry]:
@@ -48,9 +55,8 @@ def with_clips_as_frames(entries: Sequence[Entry]) -> list[Entry]:
             continue
         beside_photo = os.path.abspath(entry.path) in live
         try:
-            with Video(entry.path) as video:
-                if not (beside_photo and video.duration <= _LIVE_PHOTO_SECONDS):
-                    expanded += _frame_entries(entry, video)
+            if not (beside_photo and _is_short(entry.path)):
+                expanded += _frame_entries(entry, entry.path)
         except VideoError as error:
             warn(f"skipped {error}")
         except SetupError as error:
@@ -59,9 +65,21 @@ def with_clips_as_frames(entries: Sequence[Entry]) -> list[Entry]:
     return expanded
 
 
-def _frame_entries(clip: Entry, video: Video) -> Iterator[Entry]:
-    name = clip.stored_name("")
-    for frame in _varied(_sharpest_of_each_stretch(_until_damage(video))):
+def _is_short(path: str) -> bool:
+    with Video(path) as video:
+        if video.duration:
+            return video.duration <= _LIVE_PHOTO_SECONDS
+        return all(time <= _LIVE_PHOTO_SECONDS for time, _ in video.samples())
+
+
+def _frame_entries(clip: Entry, path: str) -> Iterator[Entry]:
+    with Video(path) as video:
+        frames = _varied(_sharpest_of_each_stretch(_until_damage(video)))
+    if not frames:
+        raise VideoError(f"{path}: every frame of it is blank or blurred; film it again")
+    with open(path, "rb") as file:
+        name, digest = clip.stored_name(""), hashlib.file_digest(file, "sha256").hexdigest()
+    for frame in frames:
         Image.fromarray(frame.pixels).save(content := io.BytesIO(), "JPEG", quality=95)
         time = f"{FRAME_MARK}{frame.time:.1f}s"
         yield replace(
@@ -69,14 +87,21 @@ def _frame_entries(clip: Entry, video: Video) -> Iterator[Entry]:
             photo=content.getvalue(),
             name=name + time,
             group=clip.group or name,
-            origin=f"{clip.path}{time}",
+            origin=f"{path}{time}",
+            clip=digest,
         )
 
 
 def _until_damage(video: Video) -> Iterator[TimedFrame]:
+    """Damage is only a warning, once there are frames to use."""
+    has_ended = False
     try:
-        yield from (frame for frame in video.samples() if frame.photo is not None)
+        for frame in video.samples():
+            if not (has_ended := frame.photo is None):
+                yield frame
     except VideoError as error:
+        if not has_ended:
+            raise
         warn(str(error))
 
 

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,12 +41,11 @@ def labelled_photos(
             raise DataError(f"{len(listed)} photos have {len(values)} {kind}; give one for each")
     entries = [
         # A missing group is None, or pandas' NaN, which differs from itself.
-        Entry(
-            e.photo,
-            clean_label(label),
-            "" if group is None or group != group else str(group),
-            "",
-            e.origin,
+        replace(
+            e,
+            label=clean_label(label),
+            group="" if group is None or group != group else str(group),
+            name="",
         )
         for e, label, group in zip(listed, labels, groups, strict=True)
     ]
@@ -66,7 +66,7 @@ def listed_photos(photos: Any, with_clips: bool = False) -> list[Entry]:
         if isinstance(photo, Entry):
             entries.append(photo)
         elif not isinstance(photo, str | os.PathLike):
-            entries.append(Entry(_plain(photo, origin := f"photo {position}"), origin=origin))
+            entries.append(Entry(plain_photo(photo, origin := f"photo {position}"), origin=origin))
         elif os.path.isdir(photo):
             found = media_under(Path(photo))
             if not (found := found if with_clips else _without_clips(photo, found)):
@@ -92,7 +92,7 @@ def _is_one_photo(given: Any) -> bool:
     return is_content or isinstance(given, str | os.PathLike) or hasattr(given, "read")
 
 
-def _plain(photo: Any, origin: str) -> Any:
+def plain_photo(photo: Any, origin: str) -> Any:
     """A photo in memory, in a form that can be read twice and sent to a worker."""
     if isinstance(photo, bytearray | memoryview):
         return bytes(photo)

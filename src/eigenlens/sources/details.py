@@ -11,9 +11,7 @@ from eigenlens.sources.entry import Label, clean_label
 from eigenlens.sources.spreadsheet import read_table
 
 type Details = dict[str, str | float]  # lat and lon are numbers, and the rest is text
-_AXES = {"lat": "lat", "latitude": "lat"} | dict.fromkeys(
-    ["lon", "long", "lng", "longitude"], "lon"
-)
+AXES = {"lat": "lat", "latitude": "lat"} | dict.fromkeys(["lon", "long", "lng", "longitude"], "lon")
 
 
 class DetailsRow(NamedTuple):
@@ -51,11 +49,16 @@ def _from_file(path: Path) -> list[DetailsRow]:
 
 
 def _row(origin: str, label: Any, cells: Mapping[Any, Any]) -> DetailsRow:
+    return DetailsRow(origin, clean_label(label), parsed_columns(origin, cells))
+
+
+def parsed_columns(origin: str, cells: Mapping[Any, Any]) -> Details:
+    """As text, but for a position, which is checked and goes by the names lat and lon."""
     columns: Details = {}
     for name, value in cells.items():
         # A missing value is None, or pandas' NaN, which differs from itself.
         text = "" if value is None or value != value else str(value).strip()
-        axis = _AXES.get(str(name).lower())
+        axis = AXES.get(str(name).lower())
         if axis in columns:
             raise DataError(f"{origin}: two columns give {axis}; keep one")
         try:
@@ -64,4 +67,4 @@ def _row(origin: str, label: Any, cells: Mapping[Any, Any]) -> DetailsRow:
             raise DataError(f"{origin}: {error}; got {text!r}") from None
     if type(columns.get("lat")) is not type(columns.get("lon")):
         raise DataError(f"{origin}: half a position; give both lat and lon, or neither")
-    return DetailsRow(origin, clean_label(label), columns)
+    return columns

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens.errors import DataError, warn
+from eigenlens.imaging.positions import Position
 
 type Label = str | int | float
 FRAME_MARK = "@"  # between a clip's name and a frame's time
@@ -27,6 +28,8 @@ class Entry:
     origin: str = ""  # where to look, if something is wrong with it
     stranger: bool = False  # it has no label, and must never be given one
     columns: Mapping[str, str] | None = None  # the other cells in its row of a catalogue
+    position: Position | None = None  # where it was taken, only if that is to be kept
+    clip: str = ""  # the digest of the clip whose frame it is
 
     @property
     def path(self) -> str | None:
@@ -65,7 +68,11 @@ def distinct_photos(digested: Iterable[tuple[Entry, str]]) -> dict[str, Entry]:
             )
             if first.label is not None and any(entry.stranger for entry in entries):
                 warn(f"{first}: conflict: also given as a stranger; it keeps its label")
-            distinct[digest] = replace(first, group=first.group or max(e.group for e in entries))
+            group = first.group or max(e.group for e in entries)
+            position = first.position or min(
+                (e.position for e in entries if e.position), default=None
+            )
+            distinct[digest] = replace(first, group=group, position=position)
     return distinct
 
 

@@ -6,6 +6,7 @@ import unicodedata
 from pathlib import Path
 
 from eigenlens.errors import DataError, warn
+from eigenlens.sources.details import AXES
 from eigenlens.sources.entry import Entry, clean_label
 from eigenlens.sources.spreadsheet import read_table
 from eigenlens.text import with_raw_bytes
@@ -20,13 +21,17 @@ SYNONYMS = {
 # What identify --csv adds. Its output is meant to be corrected and fed back.
 ANSWER_COLUMNS = "confidence", "best_guess", "nearest_photo", "error", "familiarity", "rotation"
 BUILDING_COLUMNS = "confidence", "left", "top", "right", "bottom", "rotation", "error"  # with --all
+# Not lat and lon, or an estimate that is fed back would be kept as where the photo was taken.
+POSITION_COLUMNS = "position_lat", "position_lon"
 
 
 def read_manifest(path: Path, labelled: bool) -> list[Entry]:
     """A row whose label is empty gives an entry with none."""
     needed = ["path", "label"] if labelled else ["path"]
     header, rows = read_table(path, needed, _COLUMNS, SYNONYMS)
-    if labelled and (unused := [name for name in header if name not in _COLUMNS + ANSWER_COLUMNS]):
+    expected = *_COLUMNS, *ANSWER_COLUMNS, *POSITION_COLUMNS, *AXES
+    unused = [name for name in header if name.lower() not in expected]
+    if labelled and unused:
         warn(
             f"{path}: columns that are not used: {', '.join(unused)}; "
             "facts about a label go in a file for --details"

@@ -58,9 +58,14 @@ class Container:
         return name in self._layout
 
     def array(
-        self, name: str, shape: tuple[int | None, ...], *dtypes: Any, bulky: bool = False
+        self,
+        name: str,
+        shape: tuple[int | None, ...],
+        *dtypes: Any,
+        bulky: bool = False,
+        with_gaps: bool = False,
     ) -> Array:
-        """None in ``shape`` allows any length."""
+        """None in ``shape`` allows any length. Only an array ``with_gaps`` may hold NaN."""
         if name not in self:
             raise ValueError(f"it lacks {name}")
         entry = self._layout[name]
@@ -77,7 +82,7 @@ class Container:
             return np.asarray(np.memmap(self._file, dtype, "r", self._data_start + start, found))
         self._file.seek(self._data_start + start)
         flat = np.fromfile(self._file, dtype, math.prod(found))
-        checked = dtype.kind == "f" and not checksummed
+        checked = dtype.kind == "f" and not checksummed and not with_gaps
         if checked and not all(np.isfinite(flat[b]).all() for b in blocks(flat.size, 1)):
             raise ValueError(f"{name} is not finite")
         return flat.reshape(found)

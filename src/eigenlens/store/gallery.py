@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -11,8 +11,9 @@ import numpy as np
 
 from eigenlens.errors import DataError, warn
 from eigenlens.features.extractor import Description
-from eigenlens.numerics.arrays import UNLABELLED, Array
-from eigenlens.sources.details import DetailsRow
+from eigenlens.imaging.positions import median_position
+from eigenlens.numerics.arrays import UNLABELLED, Array, class_members
+from eigenlens.sources.details import Details, DetailsRow
 from eigenlens.sources.entry import FRAME_MARK, Entry, Label, clean_label, composed, distinct_photos
 from eigenlens.store.buildings import (
     Building,
@@ -22,7 +23,7 @@ from eigenlens.store.buildings import (
     label_order,
     with_labels,
 )
-from eigenlens.store.photos import STRANGER, Photos
+from eigenlens.store.photos import NOWHERE, STRANGER, Photos
 
 _FRAME_TIME = re.compile(rf"{FRAME_MARK}\d+\.\d+s$")
 
@@ -71,13 +72,24 @@ class Gallery:
     def n_strangers(self) -> int:
         return int((self.photos.y == STRANGER).sum())
 
+    @cached_property
+    def details(self) -> list[Details]:
+        """Each building's. One that was given no position takes it from its photos."""
+        found = [building.details for building in self.buildings]
+        rows = np.flatnonzero(self.photos.placed & (self.photos.y >= 0))
+        for members in class_members(self.photos.y[rows]) if len(rows) else ():
+            if "lat" not in found[y := self.photos.y[rows[members[0]]]]:
+                centre = median_position(*self.photos.position[rows[members]].T)
+                found[y] = {**found[y], **centre.as_dict()}
+        return found
+
     def label_of(self, row: int) -> Label | None:
         return self.labels[y] if (y := self.photos.y[row]) >= 0 else None
 
     def with_photos(
         self, described: Iterable[tuple[Entry, Description]], relabel: bool = False
     ) -> Gallery:
-        """A known photo takes a given group; a label only if it had none, or ``relabel``."""
+        """A known photo takes a given group or position; a label if it had none, or ``relabel``."""
         given = list(described)
         descriptions = {description.digest: description for _, description in given}
         distinct = distinct_photos((e, d.digest) for e, d in given)
@@ -85,15 +97,20 @@ class Gallery:
         index = LabelIndex(buildings := with_labels(self.buildings, labels))
         known = {digest: row for row, digest in enumerate(self.photos.digest)}
         y, name, group = self.photos.y.copy(), self.photos.name.copy(), self.photos.group.copy()
+        position = self.photos.position.copy()
         new: list[dict[str, Any]] = []
         for digest, entry in distinct.items():
+            place = astuple(entry.position) if entry.position else NOWHERE
             building = None if entry.label is None else index.row_of(entry.label)
             if building is None:
                 building = STRANGER if entry.stranger else UNLABELLED
             if (row := known.get(digest)) is None:
                 facts = {"y": building, "name": entry.stored_name(digest), "group": entry.group}
+                facts |= {"clip": entry.clip, "position": place}
                 new.append(vars(descriptions[digest]) | facts)
                 continue
+            if entry.position:
+                position[row] = place
             group[row] = entry.group or group[row]
             if building in (UNLABELLED, y[row]):
                 continue
@@ -105,11 +122,12 @@ class Gallery:
                     f"{_role(self.label_of(row))}; it stays so unless you relabel (--relabel)"
                 )
         same = (y == self.photos.y).all() and (group == self.photos.group).all()
+        same &= np.array_equal(position, self.photos.position, equal_nan=True)
         if known and same and not new:
             return self
         new.sort(key=lambda row: row["digest"])
-        photos = replace(self.photos, y=y, name=name, group=group).merged(Photos.from_rows(new))
-        return self.ordered(photos, buildings)
+        photos = replace(self.photos, y=y, name=name, group=group, position=position)
+        return self.ordered(photos.merged(Photos.from_rows(new)), buildings)
 
     def with_details(self, rows: Iterable[DetailsRow]) -> Gallery:
         buildings = detailed(self.buildings, rows)
@@ -138,16 +156,23 @@ class Gallery:
         return np.array(found)
 
     def _frames_of(self, name: str, rows: Array) -> list[int]:
-        clips: dict[tuple[str, Label | None], list[int]] = {}
+        clips: dict[tuple[str, str, Label | None], list[int]] = {}
         for row in rows:
             clip, is_frame = _FRAME_TIME.subn("", self.photos.name[row])
-            if is_frame and name in (clip, PurePosixPath(clip).name):
-                clips.setdefault((clip, self.label_of(row)), []).append(row)
+            digest = self.photos.clip[row][:12]
+            if is_frame and name in (clip, PurePosixPath(clip).name, digest or clip):
+                clips.setdefault((clip, digest, self.label_of(row)), []).append(row)
         found = [key for key in clips if key[0] == name] or list(clips)
         if len(found) > 1:
-            choices = ", ".join(f"{clip} ({label})" for clip, label in found[:5])
-            raise DataError(f"several clips are named {name!r}: {choices}; add a folder or label")
-        return clips[found[0]] if found else []
+            choices = ", ".join(
+                f"{digest} ({clip}, {label})".strip() for clip, digest, label in found[:5]
+            )
+            raise DataError(f"several clips are named {name!r}; give one of {choices}")
+        frames = clips[found[0]] if found else []
+        # Before format 3 a clip had no digest, and only frames of one name show that there are two.
+        if len(set(self.photos.name[frames])) < len(frames):
+            raise DataError(f"several clips are named {name!r}; remove their frames one by one")
+        return frames
 
     def without(self, rows: Array, as_strangers: bool = False) -> Gallery:
         y = self.photos.y.copy()

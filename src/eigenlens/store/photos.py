@@ -10,6 +10,7 @@ from eigenlens.features.extractor import Description
 from eigenlens.numerics.arrays import Array
 
 STRANGER = -2
+NOWHERE = np.nan, np.nan
 PATCH_COLUMNS = "patches", "attention", "grid"
 
 
@@ -25,9 +26,11 @@ class Photos:
     digest: Array = column(object)  # SHA-256 of the file
     name: Array = column(object)
     group: Array = column(object)  # the user's, or ""
+    clip: Array = column(object)  # for a frame, the digest of its clip; otherwise ""
     y: Array = column(np.int64)  # a row of the buildings, UNLABELLED or STRANGER
     capture_slot: Array = column(np.int64)
     fingerprint: Array = column(np.uint8)  # zeros for a photo from before format 3
+    position: Array = column(np.float64)  # lat and lon, or NOWHERE
     descriptor: Array = column(np.float32)
     parts: Array = column(np.float16, bulky=True)
     patches: Array = column(np.int8, bulky=True)
@@ -50,6 +53,11 @@ class Photos:
     def has_patches(self) -> bool:
         """All the photos have them, or none does."""
         return self.patches.size > 0
+
+    @property
+    def placed(self) -> Array:
+        """Whether each photo has a position."""
+        return np.isfinite(self.position.reshape(-1, 2)[:, 0])
 
     def description(self, row: int) -> Description:
         return Description(**{name: getattr(self, name)[row] for name in _DESCRIBED})

@@ -12,7 +12,7 @@ from eigenlens.sources.entry import Label
 from eigenlens.store.buildings import Building, rows_by_label
 from eigenlens.store.container import Container
 from eigenlens.store.gallery import Gallery
-from eigenlens.store.photos import COLUMNS, PATCH_COLUMNS, STRANGER, Photos, blank_columns
+from eigenlens.store.photos import COLUMNS, NOWHERE, PATCH_COLUMNS, STRANGER, Photos, blank_columns
 
 
 def gallery_contents(gallery: Gallery) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -20,6 +20,8 @@ def gallery_contents(gallery: Gallery) -> tuple[dict[str, Any], dict[str, Array]
     columns = {column.name: getattr(gallery.photos, column.name) for column in COLUMNS}
     if not gallery.photos.has_patches:
         columns = {name: values for name, values in columns.items() if name not in PATCH_COLUMNS}
+    if not gallery.photos.placed.any():
+        del columns["position"]
     text = {name: values.tolist() for name, values in columns.items() if values.dtype == object}
     arrays = {f"photos.{name}": values for name, values in columns.items() if name not in text}
     return {"buildings": list(map(asdict, gallery.buildings)), "photos": text}, arrays
@@ -45,6 +47,8 @@ def _read_columns(file: Container, shapes: dict[str, Any]) -> tuple[Photos, list
     columns = {} if "photos.patches" in file else blank_columns(PATCH_COLUMNS, n)
     if file.header["format"] == 2:
         columns |= blank_columns(["fingerprint"], n)
+    columns["position"] = _read_positions(file, n)
+    text.setdefault("clip", [""] * n)
     for column in [each for each in COLUMNS if each.name not in columns]:
         name, dtype, bulky = column.name, column.metadata["dtype"], column.metadata["bulky"]
         if dtype is object:
@@ -53,6 +57,15 @@ def _read_columns(file: Container, shapes: dict[str, Any]) -> tuple[Photos, list
             shape = (n, *shapes.get(name, ()))
             columns[name] = file.array(f"photos.{name}", shape, dtype, bulky=bulky)
     return Photos(**columns), msgspec.convert(file.header["buildings"], list[Building])
+
+
+def _read_positions(file: Container, n: int) -> Array:
+    if "photos.position" not in file:
+        return np.full((n, 2), NOWHERE)
+    found = file.array("photos.position", (n, 2), np.float64, with_gaps=True)
+    if not (np.abs(found[~np.isnan(found).all(axis=1)]) <= (90, 180)).all():
+        raise ValueError("a photo's position is not on the Earth")
+    return found
 
 
 def _read_format_1(file: Container, shapes: dict[str, Any]) -> tuple[Photos, list[Building]]:
@@ -65,6 +78,8 @@ def _read_format_1(file: Container, shapes: dict[str, Any]) -> tuple[Photos, lis
         digest=np.array(digests, object),
         name=np.array(names, object),
         group=np.array(groups, object),
+        clip=np.full(n, "", object),
+        position=np.full((n, 2), NOWHERE),
         y=np.array([UNLABELLED if label is None else row_of[str(label)] for label in labels]),
         capture_slot=np.array(slots),
         descriptor=file.array("descriptors", (n, length), np.float32),

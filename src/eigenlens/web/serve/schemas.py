@@ -18,6 +18,11 @@ class Building(BaseModel):
     box: list[float]
 
 
+class Position(BaseModel):
+    lat: float
+    lon: float
+
+
 class Answer(BaseModel):
     photo: str
     label: Label | None = Field(description="null for an unknown building")
@@ -27,6 +32,7 @@ class Answer(BaseModel):
     rotation: int = Field(description="Degrees clockwise by which it was turned to name it")
     candidates: list[Candidate] = Field(description="Empty if no building is in range")
     buildings: list[Building] | None = Field(None, description="With all: the surest first")
+    position: Position | None = Field(None, description="Of the training photo that verifies best")
     details: dict[str, str | float] | None = Field(None, description="Where the label has any")
     preview: str | None = Field(None, description="With pictures: the upright photo, as a data URL")
 

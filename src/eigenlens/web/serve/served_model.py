@@ -55,7 +55,7 @@ class ServedModel:
         **filters: Any,
     ) -> dict[str, Any]:
         """The object of ``identify --json``, and with ``pictures`` what a page needs to show it."""
-        allowed = CandidateFilter(self.model.gallery.buildings, **filters)
+        allowed = CandidateFilter(self.model.gallery, **filters)
         [photo] = describables(self.model.features, [content])
         found = self.model.answer(photo, top, allowed, every_building)
         answer = replace(found, photo=name).as_dict()

@@ -1,7 +1,6 @@
-"""Video as it comes, its segments, and clips among the training photos."""
+"""Video as it comes, and its segments."""
 
 import json
-import shutil
 import socket
 import struct
 import subprocess
@@ -13,44 +12,19 @@ import av
 import cv2
 import numpy as np
 import pytest
-from filming import write_video
+from filming import sightings, spans, write_video
 from photo_sets import refused, run
-from PIL import Image
 
 from eigenlens import Recognizer
 from eigenlens.errors import DataError, VideoError
-from eigenlens.imaging.video import Video
-from eigenlens.sources.clips import MOST_FRAMES
-from eigenlens.tracking.segments import FramePrediction, segments
-
-
-@pytest.fixture(scope="module")
-def views(street):
-    def of(name):
-        return [np.asarray(Image.open(path)) for path in sorted((street / "old" / name).iterdir())]
-
-    return {name: of(name) for name in ("Library", "Station")}
-
-
-@pytest.fixture(scope="module")
-def tour(views):
-    """At ten frames a second: the library, noise from 4.3 s, the station from 8 s to 12 s."""
-    noise = np.random.default_rng(0).integers(0, 256, views["Library"][0].shape, np.uint8)
-    return [views["Library"][2]] * 43 + [noise] * 37 + [views["Station"][2]] * 40
-
-
-def spans(found):
-    return [(round(each.start, 1), round(each.end, 1), each.label) for each in found]
+from eigenlens.imaging.video.file import Video
+from eigenlens.tracking.segments import segments
+from eigenlens.tracking.sightings import Sighting
 
 
 def pooled(text):
-    """A letter is a sure frame of that building, and a dot a frame of nothing known."""
-    seen = [
-        FramePrediction(t, c if c != "." else "a", 0.01 if c == "." else 0.99)
-        for t, c in enumerate(text)
-    ]
-    found = segments([*seen, FramePrediction(len(text))], 0.5)
-    return "".join((each.label or ".") * (each.end - each.start) for each in found)
+    found = segments([*sightings(text), (len(text) / 2, None)], 0.5)
+    return "".join((each.label or ".") * round(2 * (each.end - each.start)) for each in found)
 
 
 @pytest.mark.parametrize(
@@ -69,9 +43,7 @@ def test_one_odd_frame_changes_nothing_and_a_cut_is_sharp(frames, expected):
 
 
 def test_many_doubtful_frames_do_not_add_up_to_a_sure_segment():
-    [found] = segments(
-        [*(FramePrediction(t, "a", 0.6) for t in range(500)), FramePrediction(500)], 0.5
-    )
+    [found] = segments([*((t, Sighting("a", 0.6)) for t in range(500)), (500, None)], 0.5)
     assert (found.label, found.confidence) == ("a", 0.6)
 
 
@@ -193,20 +165,3 @@ def test_without_pyav_one_line_says_how_to_get_it(trained):
     words = sys.executable, "-c", code, "video", trained, "a.mp4"
     [line] = subprocess.run(words, capture_output=True, text=True).stderr.splitlines()
     assert line.endswith("pip install '.[video]'")
-
-
-def test_a_clip_enrols_a_few_sharp_and_varied_frames_as_one_group(photos, views):
-    shutil.rmtree(photos / "Library")
-    (photos / "Library").mkdir()
-    blurred = cv2.GaussianBlur(views["Library"][0], (0, 0), 6)
-    frames = [each for view in views["Library"] for each in (blurred, view, view * 0, view)] * 5
-    write_video(photos / "Library/walk.MOV", frames, rate=2)
-    write_video(photos / "Station/0.MOV", views["Station"][:1] * 20)  # a Live Photo's
-    model = Recognizer("gist").fit(photos)
-    stored = model.model.gallery.photos
-    names = [name for name in stored.name if name.startswith("Library/")]
-    assert 4 <= len(names) <= 8 <= MOST_FRAMES
-    assert all(float(name.removeprefix("Library/walk.MOV@")[:-1]) % 1 == 0.5 for name in names)
-    assert (model.review_.few_photos, model.model.gallery.sizes["Station"]) == ([("Library", 1)], 8)
-    assert model.predict(views["Library"][3]) == "Library"
-    assert "Library" not in model.remove(photo="walk.MOV").classes_

@@ -1,0 +1,1 @@
+"""The one place where a video is opened and decoded."""
