@@ -89,6 +89,11 @@ def ffmpeg():
 
 
 @pytest.fixture(scope="session")
+def caddy():
+    return shutil.which("caddy") or unavailable("Caddy is not on the PATH")
+
+
+@pytest.fixture(scope="session")
 def exiftool():
     return shutil.which("exiftool") or unavailable("ExifTool is not on the PATH")
 

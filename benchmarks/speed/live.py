@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -15,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.common import machine, manifest, run_parts, table
+from benchmarks.speed.measuring import EIGENLENS
 from eigenlens import Recognizer
 
 RATE, SIZE = 30, (640, 360)
@@ -25,8 +25,8 @@ def feed(pipe, photos, sent):
     """A camera that waits for nobody: a frame's delay counts from when it was due."""
     pictures = [np.asarray(Image.open(path).convert("RGB").resize(SIZE)) for path in photos]
     frames = cycle(av.VideoFrame.from_ndarray(each).reformat(format="yuv420p") for each in pictures)
-    with pipe, av.open(pipe, "w", "nut", options={"flush_packets": "1"}) as stream:
-        video = stream.add_stream("rawvideo", RATE, width=SIZE[0], height=SIZE[1])
+    with pipe, av.open(pipe, "w", "yuv4mpegpipe", options={"flush_packets": "1"}) as stream:
+        video = stream.add_stream("wrapped_avframe", RATE, width=SIZE[0], height=SIZE[1])
         sent.append(time.monotonic())
         for number in range(RATE * SECONDS):
             time.sleep(max(0, sent[0] + number / RATE - time.monotonic()))
@@ -38,18 +38,7 @@ def feed(pipe, photos, sent):
 
 def followed(model, photos):
     """For each answer: its time, its delay, and the process's megabytes."""
-    words = (
-        sys.executable,
-        "-m",
-        "eigenlens",
-        "--threads",
-        "1",
-        "video",
-        model,
-        "-",
-        "--live",
-        "--json",
-    )
+    words = *EIGENLENS, "video", model, "-", "--live", "--json", "--threads", "1"
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         os.sched_setaffinity(process.pid, {min(os.sched_getaffinity(0))})  # decoding shares it
         threading.Thread(target=feed, args=[process.stdin, photos, sent := []]).start()

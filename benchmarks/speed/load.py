@@ -1,7 +1,9 @@
-"""32 clients on loopback for 30 seconds: are the answers right, and does memory stay flat?"""
+"""What the guide sends and receives for a photo, and 32 clients that send the same for 30 s."""
 
+import io
 import json
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -10,12 +12,54 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageOps
+from playwright.sync_api import sync_playwright
 
-from benchmarks.common import arguments, manifest, publish
+from benchmarks.common import arguments, machine, manifest, publish, table
 from benchmarks.speed.measuring import EIGENLENS, peak_megabytes
 from eigenlens import Recognizer
 
 CLIENTS, SECONDS = 32, 30
+NOTE_UPLOADS = """
+const send = XMLHttpRequest.prototype.send;
+XMLHttpRequest.prototype.send = function (body) { send.call(this, (window.sent = body)); };
+"""
+
+
+def as_from_a_phone(path, rng):
+    """Enlarged to 12 megapixels, with a sensor's noise, which gives the file its size."""
+    photo = np.int16(
+        ImageOps.contain(ImageOps.exif_transpose(Image.open(path)).convert("RGB"), (4032, 4032))
+    )
+    noisy = photo + rng.integers(-8, 9, (*photo.shape[:2], 1), np.int16)
+    Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).save(
+        content := io.BytesIO(), "JPEG", quality=90
+    )
+    return content.getvalue()
+
+
+def through_the_page(port, photos):
+    """For each photo: what Chromium sent, and how many bytes came back, none from its cache."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for photo in photos:
+            with browser.new_page() as page:
+                page.add_init_script(NOTE_UPLOADS)
+                page.goto(f"http://127.0.0.1:{port}/")
+                page.locator("summary").first.wait_for()
+                page.evaluate("performance.clearResourceTimings()")
+                page.locator("#camera-input").set_input_files(
+                    {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": photo}
+                )
+                page.locator(".card:not(.waiting)").wait_for()
+                page.evaluate("async () => document.querySelector('.card .stop img')?.decode()")
+                down = page.evaluate(
+                    "performance.getEntriesByType('resource').map((each) => each.transferSize)"
+                )
+                yield (
+                    bytes.fromhex(page.evaluate("async () => (await sent.bytes()).toHex()")),
+                    sum(down),
+                )
 
 
 def client(port, cases, deadline):
@@ -23,42 +67,61 @@ def client(port, cases, deadline):
     while time.monotonic() < deadline:
         content, label = cases[len(results) % len(cases)]
         started = time.monotonic()
-        connection.request("POST", "/api/identify", content)
-        results.append(
-            (json.load(connection.getresponse())["label"] == label, time.monotonic() - started)
-        )
+        connection.request("POST", "/api/identify?pictures=true&preview=false", content)
+        answer = json.load(connection.getresponse())
+        if stop := answer.get("stop"):
+            connection.request("GET", f"/{stop['thumbnail']}")
+            connection.getresponse().read()
+        results.append((answer["label"] == label, time.monotonic() - started))
     return results
 
 
-def measure(campus, path):
-    model, photos = Recognizer().fit(campus / "train.csv"), manifest(campus / "test.csv")[0]
+def under_load(server, port, cases):
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        deadline = time.monotonic() + SECONDS
+        jobs = [pool.submit(client, port, cases[n:] + cases[:n], deadline) for n in range(CLIENTS)]
+        time.sleep(5)
+        early = peak_megabytes(server.pid)
+        same, waits = np.array([result for job in jobs for result in job.result()]).T
+    return [
+        f"{len(same) / SECONDS:.0f}",
+        f"{np.median(waits):.2f}",
+        f"{int(same.sum()):,} of {len(same):,}",
+        f"{early:.0f} / {peak_megabytes(server.pid):.0f}",
+    ]
+
+
+def kilobytes(sizes):
+    return f"{np.median(sizes) / 1000:,.0f} / {max(sizes) / 1000:,.0f}"
+
+
+def measure(folder, path):
+    model, rng = Recognizer().fit(folder / "five-shot-1.csv"), np.random.default_rng(0)
     model.save(path)
-    answers = zip(photos, model.identify(photos), strict=True)
-    cases = [(photo.read_bytes(), answer.label) for photo, answer in answers]
-    words = [*EIGENLENS, "serve", path, "--port", "0"]
-    with (
-        subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server,
-        ThreadPoolExecutor(CLIENTS) as pool,
-    ):
+    photos = [
+        as_from_a_phone(each, rng) for each in manifest(folder / "five-shot-1-test.csv")[0][::2]
+    ]
+    labels, rows = [answer.label for answer in model.identify(photos)], []
+    words = [*EIGENLENS, "serve", path, "--port", "0", "--title", "Tour", "--photos", folder]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
         try:
             port = int(re.search(r":(\d+)/", server.stdout.readline())[1])
-            deadline = time.monotonic() + SECONDS
-            jobs = [pool.submit(client, port, cases[4 * n :], deadline) for n in range(CLIENTS)]
-            time.sleep(5)
-            early = peak_megabytes(server.pid)
-            same, waits = np.array([result for job in jobs for result in job.result()]).T
-            late = peak_megabytes(server.pid)
+            uploads, down = zip(*through_the_page(port, photos), strict=True)
+            for title, sent in (("The page's", uploads), ("The originals", photos)):
+                figures = under_load(server, port, list(zip(sent, labels, strict=True)))
+                rows.append([title, kilobytes(list(map(len, sent))), *figures])
         finally:
             server.kill()
+    header = ["Uploads", "KB, median / most", "Answers a second", "Median wait, s"]
+    header += ["As `identify` names the original", "Peak MB, after 5 s / at the end"]
     return (
-        f"{CLIENTS} clients for {SECONDS} s got {len(same):,} answers; {int(same.sum()):,} matched "
-        f"`identify`. The median wait was {np.median(waits):.2f} s. The server's peak memory was "
-        f"{early:.0f} MB after 5 s and {late:.0f} MB at the end."
+        f"{table(header, rows)}\n\nFor each of the {len(photos)} photos the page downloaded "
+        f"{kilobytes(down)} KB. {machine('onnxruntime', 'fastapi')}"
     )
 
 
 if __name__ == "__main__":
     options = arguments(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
-        text = measure(options.data / "buildings/campus", Path(scratch, "model"))
+        text = measure(options.data / "buildings/poznan", Path(scratch, "model"))
     publish("speed.md", "load", text, options.write)

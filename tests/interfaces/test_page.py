@@ -42,7 +42,7 @@ def page(browser, url, width):
     page.clock.install()
     page.goto(url)
     yield page
-    assert all(request.startswith((url, "data:")) for request in requests)
+    assert all(request.startswith((url, "data:", f"blob:{url}")) for request in requests)
     assert not faults
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     page.close()

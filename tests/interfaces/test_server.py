@@ -16,16 +16,19 @@ from ipaddress import ip_address
 import numpy as np
 import pytest
 from fastapi import HTTPException, Request
+from filming import write_video
 from photo_sets import refused, run, wait_until
 from PIL import Image
 from serving import serving
 
 from eigenlens import Recognizer
 from eigenlens.cli.serve import greeting
+from eigenlens.errors import ParameterError
 from eigenlens.recognition.persistence import load_model
 from eigenlens.store.container import open_container
 from eigenlens.web import running
 from eigenlens.web.running import listen
+from eigenlens.web.serve.public import PublicAddress
 from eigenlens.web.serve.uploads import Limits, Uploads
 
 FRONT_END = "http://localhost:5173"
@@ -281,3 +284,76 @@ def test_the_address_for_a_phone_is_printed(monkeypatch):
         "On a phone, open http://192.168.1.7:80/ (wlan0)"
     ]
     assert len(greeting("town", "127.0.0.1", 80)) == 1
+
+
+def test_thumbnails_of_clips_and_of_a_photo_that_arrives_while_serving(photos, views, tmp_path):
+    def picture(label):
+        [stop] = [each for each in client.get("/api/stops").json() if each["label"] == label]
+        return client.get(stop["thumbnail"])
+
+    shutil.rmtree(photos / "Library")
+    (photos / "Library").mkdir()
+    clip = write_video(photos / "Library/walk.mp4", views["Library"], rate=2)
+    town = Recognizer("gist").fit(photos)
+    town.save(tmp_path / "model")
+    town.model.gallery.photos.clip[:] = ""  # as in format 2
+    town.save(tmp_path / "older")
+    (photos / "Station").rename(tmp_path / "away")
+    with serving(tmp_path / "older", "--photos", photos) as (client, _):
+        assert picture("Library").status_code == 200
+        clip.rename(photos / "moved.mp4")
+        write_video(clip, views["Station"], rate=2)
+        assert picture("Library").status_code == 404  # the name alone is not believed
+    with serving(tmp_path / "model", "--photos", photos) as (client, process):
+        assert "holds 24 of the model's 32 photos" in process.stderr.readline()
+        reply = client.get("/api/thumbnail", params={"photo": "Library/walk.mp4@1.5s"})
+        shown = np.int16(Image.open(io.BytesIO(reply.content)))
+        assert np.argmin([np.abs(shown - view).mean() for view in views["Library"]]) == 3
+        late = {"photo": "Station/5.jpg"}
+        assert client.get("/api/thumbnail", params=late).status_code == 404
+        assert picture("Station").status_code == 404
+        shutil.copy(tmp_path / "away/5.jpg", photos)
+        wait_until(lambda: client.get("/api/thumbnail", params=late).status_code == 200)
+        assert picture("Station").status_code == 200
+
+
+@pytest.fixture(scope="module")
+def public(trained):
+    with serving(trained, "--public", "https://Tour.example:443/old town/") as (client, _):
+        yield client
+
+
+@pytest.mark.parametrize("path", ["", "/old town"])
+@pytest.mark.parametrize(
+    ("host", "origin", "status"),
+    [
+        ("tour.example", "https://tour.example", 200),
+        ("127.0.0.1:8000", "https://tour.example", 200),
+        ("localhost:8000", "http://localhost:8000", 200),
+        ("tour.example", "http://tour.example", 403),
+        ("tour.example:8443", "https://tour.example:8443", 403),
+        ("tour.example", "https://tour.example.other.example", 403),
+        ("tour.example", "null", 403),
+        ("tour.example", "", 403),
+        ("www.tour.example", "https://tour.example", 400),
+        ("other.example", "https://other.example", 400),
+    ],
+)
+def test_the_public_address_is_accepted_and_no_other(public, path, host, origin, status):
+    for route in ("/", "/static/page.js", "/api/stops"):
+        assert (
+            public.get(path + route, headers={"Host": host, "Origin": origin}).status_code == status
+        )
+
+
+def test_the_public_address_is_checked_and_advised(public, client):
+    assert public.get("/old town").headers["location"] == "/old%20town/"
+    advice = client.get("/", headers={"Host": "tour.example"}).json()["error"]
+    assert ("--public" in advice, "--host" in advice) == (True, False)
+    for wrong in ("tour.example", "https://*.example", "https://tour.example/?a=1", "ftp://a"):
+        with pytest.raises(ParameterError, match="is not an address"):
+            PublicAddress.parse(wrong)
+    assert PublicAddress.parse("https://poznań.example:8443") == (
+        "https://xn--pozna-07a.example:8443",
+        "",
+    )

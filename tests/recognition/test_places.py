@@ -167,3 +167,34 @@ def test_a_clip_is_found_by_its_name(town):
     assert list(gallery.rows_of("Library", "a.mp4")) == [library[0]]
     with pytest.raises(DataError, match="several clips"):
         gallery.rows_of(None, "a.mp4")
+
+
+@pytest.mark.parametrize("rest", ["B,text\n", 'B,"closed, this one"\n', 'B,"open too\n', ""])
+def test_an_unclosed_quote_names_its_row(tmp_path, rest):
+    (tmp_path / "d.csv").write_text(f'label,about\nC,fine\nA,"Built in 1820\n{rest}')
+    with pytest.raises(DataError, match="row 3: a quote is never closed"):
+        read_details(tmp_path / "d.csv")
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("space", ["", " "])
+def test_a_cell_of_several_lines_is_read_whatever_it_mentions(tmp_path, separator, space):
+    text = 'See "dome.jpg" , left.\nThen, on the right; dome.jpg\tagain'
+    rows = [["label", "about"], ["A", text.replace('"', '""')], ["B", "next"]]
+    lines = (separator.join(f'"{cell}"{space}' for cell in row) for row in rows)
+    (tmp_path / "d.csv").write_text("\n".join(lines))
+    assert [row.columns["about"] for row in read_details(tmp_path / "d.csv")] == [text, "next"]
+
+
+def test_a_column_is_one_however_it_is_spelt_and_keeps_the_files_order(town):
+    def columns(label):
+        return list(details_of(town)[label].items())[2:]
+
+    town.add(details={"Old Mill": {"Opening hours": "9 to 5", "link": "a"}})
+    town.add(details={"Old Mill": {"built": "1821"}, "Library": {"opening_hours": "never"}})
+    assert columns("Old Mill") == [("Built", "1821"), ("Opening hours", "9 to 5"), ("link", "a")]
+    assert columns("Library") == [("Opening hours", "never")]
+    town.add(details={"Old Mill": {"LINK": "a", "opening_hours": "9 to 5"}})
+    assert [name for name, _ in columns("Old Mill")] == ["Built", "link", "Opening hours"]
+    with pytest.raises(DataError, match="two columns give a b"):
+        town.add(details={"Library": {"a_b": 1, "A b": 2}})

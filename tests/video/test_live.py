@@ -211,6 +211,6 @@ def test_segments_from_a_pipe_and_what_is_refused(trained, tour, tmp_path):
             run("video", trained, "-", stdin=feed.stdout).stdout
             == run("video", trained, film).stdout
         )
-    assert "-f nut" in refused("video", trained, "-", "--live", input="no film")
+    assert "-f yuv4mpegpipe" in refused("video", trained, "-", "--live", input="no film")
     assert "no such file" in refused("video", trained, "rtsp://127.0.0.1/camera", "--live")
     assert "leave out --live" in run("video", trained, film, "--live", "--srt", status=2).stderr

@@ -10,6 +10,7 @@ from eigenlens.cli import options
 from eigenlens.cli.summaries import (
     contents,
     show_advice,
+    show_lost_details,
     show_model,
 )
 from eigenlens.cli.terminal import say
@@ -57,6 +58,7 @@ def add(
             )
     after = recognizer.model.gallery
     say(f"{_changes(before, after)}. {model} has {contents(recognizer.model)}.")
+    show_lost_details(before, after)
     if relabel and after is not before:
         say(f"The previous model is {backup_path(model)}.")
     if after.photos is not before.photos:
@@ -84,7 +86,9 @@ def _changes(before: Gallery, after: Gallery) -> str:
     }
     done = [f"{verb} {count:,}" for verb, count in others.items() if count]
     had = {building.label: building.details for building in before.buildings}
-    if detailed := sum(b.details != had.get(b.label, {}) for b in after.buildings):
+    if detailed := sum(
+        [*b.details.items()] != [*had.get(b.label, {}).items()] for b in after.buildings
+    ):
         done.append(f"changed the details of {counted(detailed, 'label')}")
     if after.photos is not before.photos or not done:
         done.insert(0, f"added {counted(len(now) - len(rows), 'photo')}")

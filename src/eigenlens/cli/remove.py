@@ -6,9 +6,7 @@ import typer
 from typer import Argument, Option
 
 from eigenlens.cli import options
-from eigenlens.cli.summaries import (
-    contents,
-)
+from eigenlens.cli.summaries import contents, show_lost_details
 from eigenlens.cli.terminal import say
 from eigenlens.text import counted
 
@@ -30,10 +28,12 @@ def remove(
     from eigenlens.store.writing import backup_path
 
     with Recognizer.editing(model, backup=True) as recognizer:
-        count = counted(len(recognizer.model.gallery.rows_of(label, photo)), "photo")
+        before = recognizer.model.gallery
+        count = counted(len(before.rows_of(label, photo)), "photo")
         recognizer.remove(label, photo=photo, as_strangers=as_strangers)
     done = f"Turned {count} into strangers" if as_strangers else f"Removed {count}"
     say(f"{done}. {model} has {contents(recognizer.model)}.")
+    show_lost_details(before, recognizer.model.gallery)
     if photo is None and not as_strangers:
         say("If it may be photographed again, --as-strangers helps the model to call it unknown.")
     say(f"The previous model is {backup_path(model)}.")

@@ -19,6 +19,15 @@ def serve(
         list[Path] | None,
         Option(metavar="DIR", help="The training photos, to show the nearest one. Repeatable."),
     ] = None,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="Make the page a guide for visitors, by this name.")
+    ] = None,
+    public: Annotated[
+        str | None,
+        Option(
+            metavar="URL", help="The address that visitors open, through a proxy on this machine."
+        ),
+    ] = None,
     host: Annotated[
         str, Option(help="0.0.0.0 opens the page to other devices. It has no login.")
     ] = "127.0.0.1",
@@ -35,20 +44,28 @@ def serve(
         from eigenlens.web.running import listen, run
         from eigenlens.web.serve.app import create_app
     from eigenlens.imaging.photo import allow_large_photos
+    from eigenlens.sources.entry import composed
     from eigenlens.web.guard import clean_origin
+    from eigenlens.web.serve.public import PublicAddress
     from eigenlens.web.serve.served_model import WatchedModel
 
     allow_large_photos()
     origins = [clean_origin(origin) for origin in allow_origin or ()]
+    with options.as_usage("--public"):
+        outside = None if public is None else PublicAddress.parse(public)
     listener = listen(host, port)
     address, port = listener.getsockname()[:2]
     local = ip_address(address).is_loopback
     watched = WatchedModel(model, photos or (), weights, threshold)
-    app = create_app(watched, [host, address] if local else None, origins)
+    app = create_app(
+        watched, [host, address] if local else None, origins, title and composed(title), outside
+    )
     if not local:
         warn("there is no login: anyone who reaches this port can use the page and see its photos")
     for line in greeting(model, address, port):
         _tell(line)
+    if outside:
+        _tell(f"Through your proxy, anyone can open {outside.origin}{outside.path}/")
     with watched.following(_tell):
         run(app, listener)
 

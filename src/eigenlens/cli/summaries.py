@@ -11,6 +11,7 @@ from eigenlens.text import counted
 if TYPE_CHECKING:
     from eigenlens.imaging.positions import Position
     from eigenlens.recognition.model import Model
+    from eigenlens.store.gallery import Gallery
 
 _SHOWN = 10
 
@@ -33,6 +34,12 @@ def contents(model: Model) -> str:
     text = f"{counted(sum(sizes.values()), 'photo')} with {counted(len(sizes), 'label')}"
     text += f", and {unlabelled:,} unlabelled" if unlabelled else ""
     return text + (f", and {counted(strangers, 'stranger')}" if strangers else "")
+
+
+def show_lost_details(before: Gallery, after: Gallery) -> None:
+    lost = [str(b.label) for b in before.buildings if b.details and b.label not in after.labels]
+    if lost:
+        say(f"The details of {', '.join(lost)} are removed too, as no photo has that label now.")
 
 
 def why_no_accuracy(model: Model) -> str:

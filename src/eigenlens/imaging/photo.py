@@ -178,7 +178,7 @@ def allow_large_photos() -> None:
     Image.core.set_block_size(2**26)  # type: ignore[attr-defined]
 
 
-def thumbnail_jpeg(photo: Photo, side: int) -> bytes:
+def thumbnail_jpeg(photo: Photo, side: int, quality: int = 82) -> bytes:
     """A small JPEG of the same shape, with none of the photo's metadata."""
 
     def fit(width: int, height: int) -> tuple[int, int]:
@@ -186,7 +186,7 @@ def thumbnail_jpeg(photo: Photo, side: int) -> bytes:
         return max(1, round(width * scale)), max(1, round(height * scale))
 
     content = io.BytesIO()
-    Image.fromarray(read_photo(photo, fit)[0]).save(content, "JPEG", quality=82)
+    Image.fromarray(read_photo(photo, fit)[0]).save(content, "JPEG", quality=quality, optimize=True)
     return content.getvalue()
 
 

@@ -1,6 +1,5 @@
 """A clip among the training photos, as a few sharp and varied frames."""
 
-import hashlib
 import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +14,7 @@ from PIL import Image
 from eigenlens import constants
 from eigenlens.errors import SetupError, VideoError, warn
 from eigenlens.imaging.formats import suffix_of
+from eigenlens.imaging.photo import photo_digest
 from eigenlens.imaging.video.file import VIDEO_SUFFIXES, Video
 from eigenlens.imaging.video.sampling import TimedFrame
 from eigenlens.numerics.arrays import Array
@@ -56,7 +56,7 @@ def with_clips_as_frames(entries: Sequence[Entry]) -> list[Entry]:
         beside_photo = os.path.abspath(entry.path) in live
         try:
             if not (beside_photo and _is_short(entry.path)):
-                expanded += _frame_entries(entry, entry.path)
+                expanded += frame_entries(entry, entry.path)
         except VideoError as error:
             warn(f"skipped {error}")
         except SetupError as error:
@@ -72,13 +72,12 @@ def _is_short(path: str) -> bool:
         return all(time <= _LIVE_PHOTO_SECONDS for time, _ in video.samples())
 
 
-def _frame_entries(clip: Entry, path: str) -> Iterator[Entry]:
+def frame_entries(clip: Entry, path: str) -> Iterator[Entry]:
     with Video(path) as video:
         frames = _varied(_sharpest_of_each_stretch(_until_damage(video)))
     if not frames:
         raise VideoError(f"{path}: every frame of it is blank or blurred; film it again")
-    with open(path, "rb") as file:
-        name, digest = clip.stored_name(""), hashlib.file_digest(file, "sha256").hexdigest()
+    name, digest = clip.stored_name(""), photo_digest(path)
     for frame in frames:
         Image.fromarray(frame.pixels).save(content := io.BytesIO(), "JPEG", quality=95)
         time = f"{FRAME_MARK}{frame.time:.1f}s"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from eigenlens.errors import DataError, ParameterError, warn
 from eigenlens.imaging.positions import degrees
-from eigenlens.sources.entry import Label, clean_label
+from eigenlens.sources.entry import Label, clean_label, composed
 from eigenlens.sources.spreadsheet import read_table
 
 type Details = dict[str, str | float]  # lat and lon are numbers, and the rest is text
@@ -48,6 +48,11 @@ def _from_file(path: Path) -> list[DetailsRow]:
     return list(rows.values())
 
 
+def column_key(name: str) -> str:
+    """The same for names that a visitor would read as one: Opening hours, and opening_hours."""
+    return " ".join(composed(name).casefold().replace("_", " ").split())
+
+
 def _row(origin: str, label: Any, cells: Mapping[Any, Any]) -> DetailsRow:
     return DetailsRow(origin, clean_label(label), parsed_columns(origin, cells))
 
@@ -59,8 +64,8 @@ def parsed_columns(origin: str, cells: Mapping[Any, Any]) -> Details:
         # A missing value is None, or pandas' NaN, which differs from itself.
         text = "" if value is None or value != value else str(value).strip()
         axis = AXES.get(str(name).lower())
-        if axis in columns:
-            raise DataError(f"{origin}: two columns give {axis}; keep one")
+        if (key := axis or column_key(str(name))) in map(column_key, columns):
+            raise DataError(f"{origin}: two columns give {key}; keep one")
         try:
             columns[axis or str(name)] = degrees(axis, text) if axis and text else text
         except ParameterError as error:

@@ -26,15 +26,12 @@ _SYSTEM_FOLDER = re.compile(
 _KINDS_SHOWN = 8
 
 
-def photos_under(folder: Path) -> list[Path]:
-    return [folder / name for name in media_under(folder) if not is_clip(name)]
-
-
-def media_under(folder: Path) -> list[str]:
+def media_under(folder: Path, quiet: bool = False) -> list[str]:
     """Every photo and clip at any depth, by its path from ``folder``, with forward slashes."""
     passed_over: Counter[str] = Counter()
     found = list(_walk(str(folder), "", _above(folder), passed_over))
-    _warn_of(passed_over, folder)
+    if not quiet:
+        _warn_of(passed_over, folder)
     return found
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eigenlens.errors import DataError
-from eigenlens.imaging.formats import PHOTO_SUFFIXES
 from eigenlens.text import from_spreadsheet_cell
 
 _HEADER_WITHIN = 20
+_SEPARATORS = ",;\t|"
 _NumberedRows = Iterator[tuple[int, list[str]]]
 
 
@@ -87,14 +87,20 @@ def _header(
 ) -> tuple[int, list[str], _NumberedRows]:
     """Its row, found under any titles and with any usual separator; its names; and the rest."""
     closest: tuple[int, list[str]] = (1, [])
-    for separator in ",;\t|":
+    bad_quotes = []
+    for separator in _SEPARATORS:
         rows = _rows(path, text, separator)
-        for _, (number, cells) in zip(range(_HEADER_WITHIN), rows, strict=False):
-            found = [name for name in needed if _columns_for(name, cells, synonyms)]
-            if len(found) == len(needed):
-                return number, cells, rows
-            if found:
-                closest = number, found
+        try:
+            for _, (number, cells) in zip(range(_HEADER_WITHIN), rows, strict=False):
+                found = [name for name in needed if _columns_for(name, cells, synonyms)]
+                if len(found) == len(needed):
+                    return number, cells, rows
+                if found:
+                    closest = number, found
+        except DataError as error:  # with the wrong separator, good quotes look bad too
+            bad_quotes.append(error)
+    if len(bad_quotes) == len(_SEPARATORS) and not closest[1]:
+        raise bad_quotes[0]
     missing = " or ".join(name for name in needed if name not in closest[1])
     raise DataError(
         f"{path}, row {closest[0]}: the header has no column {missing}; "
@@ -103,17 +109,19 @@ def _header(
 
 
 def _rows(path: Path, text: str, separator: str) -> _NumberedRows:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    number = 0
+    def reader(text: str, strict: bool) -> Iterator[list[str]]:
+        file = io.StringIO(text, newline="")
+        return csv.reader(file, delimiter=separator, skipinitialspace=True, strict=strict)
+
+    # Strict reading finds a quote that is never closed, but would refuse a space after one that is.
+    tidied, number = re.sub(rf'" +(?=[{separator}\r\n]|\Z)', '"', text), 0
     try:
-        for number, cells in enumerate(reader, 1):
-            # A cell that has swallowed the names of later photos was never closed.
-            if any(separator in cell.partition("\n")[2] and _names_photo(cell) for cell in cells):
-                raise DataError(f"{path}, row {number}: a quote is never closed; close it")
+        for number, (_, cells) in enumerate(
+            zip(reader(tidied, True), reader(text, False), strict=True), 1
+        ):
             yield number, [cell.strip() for cell in cells]
     except csv.Error as error:
-        raise DataError(f"{path}, row {number + 1}: not valid CSV ({error})") from None
-
-
-def _names_photo(cell: str) -> bool:
-    return any(suffix in cell.lower() for suffix in PHOTO_SUFFIXES)
+        raise DataError(
+            f"{path}, row {number + 1}: a quote is never closed ({error}); close it, and write a "
+            'quote within a quoted cell as ""'
+        ) from None

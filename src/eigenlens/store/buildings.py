@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from eigenlens.errors import DataError, warn
 from eigenlens.imaging.positions import degrees
-from eigenlens.sources.details import Details, DetailsRow
+from eigenlens.sources.details import Details, DetailsRow, column_key
 from eigenlens.sources.entry import Label, clean_label, label_key
 from eigenlens.text import folded
 
@@ -79,13 +79,21 @@ def _loosely(label: Label) -> str:
 def detailed(buildings: Sequence[Building], rows: Iterable[DetailsRow]) -> tuple[Building, ...]:
     """Each given column replaces the one of its name. Other columns and labels stay as they are."""
     table, known = list(buildings), LabelIndex(buildings)
+    spelling = {column_key(name): name for each in reversed(table) for name in each.details}
     for origin, label, columns in rows:
         if (row := known.row_of(label)) is None:
             warn(f"{origin}: skipped: {_no_such_label(str(label), rows_by_label(buildings))}")
             continue
-        merged = (table[row].details | columns).items()
-        table[row] = replace(table[row], details={k: v for k, v in merged if v != ""})
+        given = {spelling.setdefault(column_key(name), name): v for name, v in columns.items()}
+        table[row] = replace(table[row], details=_updated(table[row].details, given))
     return tuple(table)
+
+
+def _updated(old: Details, given: Details) -> Details:
+    """The given columns come in their own order, in the places of those that they replace."""
+    keys, waiting = set(map(column_key, given)), iter(given.items())
+    merged = [next(waiting, None) if column_key(k) in keys else (k, v) for k, v in old.items()]
+    return {name: value for name, value in filter(None, [*merged, *waiting]) if value != ""}
 
 
 def _no_such_label(text: str, labels: Iterable[str]) -> str:

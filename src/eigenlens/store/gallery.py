@@ -131,7 +131,8 @@ class Gallery:
 
     def with_details(self, rows: Iterable[DetailsRow]) -> Gallery:
         buildings = detailed(self.buildings, rows)
-        return self if buildings == self.buildings else replace(self, buildings=buildings)
+        new, old = ([[*b.details.items()] for b in each] for each in (buildings, self.buildings))
+        return self if new == old else replace(self, buildings=buildings)  # their order counts
 
     def rows_of(self, label: Label | None, photo: str | None) -> Array:
         """A label's photos, one photo, or a clip's frames, named as the model names them."""

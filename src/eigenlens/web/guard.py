@@ -21,14 +21,22 @@ _HEADERS = {
 
 
 class Guard:
-    """Refuses a Host outside ``hosts`` (None allows all), and other sites than ``origins``."""
+    """Refuses a Host outside ``hosts`` (None allows all), and other sites than ``origins``.
+
+    ``public`` is the server's own origin behind a proxy, which may or may not pass on the Host.
+    """
 
     def __init__(
-        self, app: ASGIApp, hosts: Collection[str] | None, origins: Collection[str] = ()
+        self,
+        app: ASGIApp,
+        hosts: Collection[str] | None,
+        origins: Collection[str] = (),
+        public: str = "",
     ) -> None:
         self.app = app
         self.origins = origins
         self.hosts = hosts and {"localhost", "127.0.0.1", "::1", *hosts}
+        self.public, self.public_host = public, urlsplit(public).hostname
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -49,14 +57,21 @@ class Guard:
     def _refusal(self, headers: Headers) -> JSONResponse | None:
         host, origin = headers.get("host", ""), headers.get("origin")
         try:
-            known = not self.hosts or (
-                "@" not in host and urlsplit(f"//{host}").hostname in self.hosts
-            )
+            name = "" if "@" in host else urlsplit(f"//{host}").hostname or ""
         except ValueError:
-            known = False
-        if not known:
-            return JSONResponse({"error": "unknown Host; use localhost, or serve with --host"}, 400)
-        if origin is not None and origin not in self.origins and origin.partition("://")[2] != host:
+            name = ""
+        if self.hosts and name not in self.hosts and name != self.public_host:
+            remedy = (
+                "use localhost, or behind a proxy serve with --public and the visitors' address"
+            )
+            return JSONResponse({"error": f"unknown Host; {remedy}"}, 400)
+        # Under the public name, a page with another scheme or port is another site's.
+        same_site = origin and origin.partition("://")[2] == host and name != self.public_host
+        if (
+            origin is not None
+            and not same_site
+            and origin not in [*self.origins, self.public or None]
+        ):
             return JSONResponse({"error": "requests from other web sites are refused"}, 403)
         return None
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
+from jinja2 import Template
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
@@ -19,15 +20,17 @@ class Json(JSONResponse):
         return json.dumps(content).encode()  # escapes names that are not valid Unicode
 
 
-def add_page(app: FastAPI, name: str) -> None:
-    """Serve static/NAME/page.html at the root, and the files that it loads under /static."""
+def add_page(app: FastAPI, name: str, **variables: Any) -> None:
+    """Serve the template static/NAME/page.html at the root, and its files under /static."""
+    template = (Path(__file__).parent / "static" / name / "page.html").read_text("utf-8")
+    html = Template(template, autoescape=True).render(variables)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text
     folders = [("eigenlens.web", f"static/{folder}") for folder in (name, "common")]
     app.mount("/static", StaticFiles(packages=[*folders]))
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
-        return FileResponse(Path(__file__).parent / "static" / name / "page.html")
+        return HTMLResponse(html)
 
 
 def explain_errors(app: FastAPI) -> None:

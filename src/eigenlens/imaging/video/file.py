@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, Self
 
 from eigenlens.cores import cores
 from eigenlens.errors import VideoError, needing_extra
@@ -48,8 +48,6 @@ _TS_PACKET_BYTES = 188, 192, 204
 class Video:
     """A local file, as a context manager. With ``pipes``, also a named pipe or standard input."""
 
-    _bytes: BinaryIO
-
     def __init__(
         self, path: str | os.PathLike[str], pipes: bool = False, live: bool = False
     ) -> None:
@@ -61,33 +59,13 @@ class Video:
             raise VideoError("standard input is the terminal; pipe a video into it")
         if not (is_input or Path(path).is_file() or (pipes and Path(path).is_fifo())):
             raise VideoError(f"{path}: no such file; give the path of a video on this machine")
-        options = {
-            "format_whitelist": ",".join([*_CONTAINERS, *(_WITHOUT_TIMES if live else ())]),
-            "protocol_whitelist": "none",
-            "correct_ts_overflow": "0",  # it takes a clock that starts again for one a day ahead
-        }
         with ExitStack() as stack:
-            # Unbuffered, so that a pipe's frame never waits for the next to fill a buffer.
             source = sys.stdin.fileno() if is_input else path
-            try:
+            try:  # unbuffered, so that a pipe's frame never waits for the next to fill a buffer
                 self._bytes = stack.enter_context(open(source, "rb", 0, closefd=not is_input))
             except OSError as error:
                 raise VideoError(f"{self.name}: {error.strerror}") from None
-            is_pipe = not self._bytes.seekable()
-            try:
-                self._file: Any = stack.enter_context(
-                    av.open(
-                        self._bytes, "r", container_options=options | (_AT_ONCE if is_pipe else {})
-                    )
-                )
-            except av.FFmpegError, OSError:
-                cause = (
-                    "not a stream of video; have ffmpeg write one with -f nut"
-                    if is_pipe
-                    else "not a video, or one that was cut off before its index; give an MP4, "
-                    "MOV, MKV, WebM or AVI file, and for a photo use identify"
-                )
-                raise VideoError(f"{self.name}: {cause}") from None
+            self._file = stack.enter_context(self._container(live))
             cover = av.stream.Disposition.attached_pic
             films = [each for each in self._file.streams.video if not each.disposition & cover]
             if not films or films[0].codec_context is None:
@@ -96,7 +74,7 @@ class Video:
             # Threads that each take a whole frame hold that many frames back.
             self._stream.codec_context.thread_type = "SLICE" if live else "AUTO"
             self._stream.codec_context.thread_count = cores()
-            self.duration = 0.0 if is_pipe else self._stated_duration()  # 0 if it states none
+            self.duration = self._stated_duration() if self._bytes.seekable() else 0.0
             self._closing = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -113,6 +91,26 @@ class Video:
         began = time.monotonic()
         for start, _, picture in self._frames(whole=False):
             yield time.monotonic() - began if self._format in _WITHOUT_TIMES else start, picture
+
+    def _container(self, live: bool) -> Any:
+        import av
+
+        options = {
+            "format_whitelist": ",".join([*_CONTAINERS, *(_WITHOUT_TIMES if live else ())]),
+            "protocol_whitelist": "none",
+            "correct_ts_overflow": "0",  # it takes a clock that starts again for one a day ahead
+        }
+        cause = (
+            "not a video, or one that was cut off before its index; give an MP4, MOV, MKV, WebM "
+            "or AVI file, and for a photo use identify"
+        )
+        if not self._bytes.seekable():
+            options |= _AT_ONCE
+            cause = "not a stream of video; have ffmpeg write one with -f yuv4mpegpipe"
+        try:
+            return av.open(self._bytes, "r", container_options=options)
+        except av.FFmpegError, OSError:
+            raise VideoError(f"{self.name}: {cause}") from None
 
     def _frames(self, whole: bool = True) -> Iterator[tuple[float, float, Picture]]:
         """Each with its start and end. With ``whole``, damage is an error once all are out."""
@@ -155,6 +153,7 @@ class Video:
             )
 
     def _stated_duration(self) -> float:
+        """0 if it states none."""
         if self._format == "avi":  # FFmpeg shortens a cut-off one's to fit
             unknown = self._stream.frames >= 2**30  # it was written to a pipe
             return 0.0 if unknown else float(self._stream.frames * self._stream.time_base)

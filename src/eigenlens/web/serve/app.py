@@ -14,7 +14,8 @@ from eigenlens.cores import cores
 from eigenlens.errors import DataError, ParameterError, PhotoError
 from eigenlens.web.guard import Guard
 from eigenlens.web.responses import Json, add_page, explain_errors
-from eigenlens.web.serve.schemas import Answer, Health, Refusal
+from eigenlens.web.serve.public import PublicAddress, UnderPath
+from eigenlens.web.serve.schemas import Answer, Health, Refusal, Stop
 from eigenlens.web.serve.served_model import WatchedModel
 from eigenlens.web.serve.uploads import MAX_UPLOAD, Uploads
 
@@ -30,12 +31,23 @@ def create_app(
     watched: WatchedModel,
     hosts: Collection[str] | None = ("localhost",),
     origins: Collection[str] = (),
+    title: str | None = None,
+    public: PublicAddress | None = None,
 ) -> FastAPI:
-    """``hosts=None`` accepts any Host name; ``origins`` are other sites that may call the API."""
+    """``hosts=None`` accepts any Host name; ``origins`` are other sites that may call the API.
+
+    With a ``title``, the page is a guide for visitors.
+    """
     uploads, pool = Uploads(), ThreadPoolExecutor(cores())
     thumbnail_pool = ThreadPoolExecutor(cores())  # so that they do not queue behind uploads
     # FastAPI's own documentation pages would load scripts from another host.
-    app = FastAPI(title="eigenlens", version=__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="eigenlens",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
     if origins:
         app.add_middleware(
             CORSMiddleware,
@@ -43,8 +55,10 @@ def create_app(
             allow_methods=["GET", "POST"],
             allow_headers=["*"],
         )
-    app.add_middleware(Guard, hosts=hosts, origins=origins)
-    add_page(app, "serve")
+    if public and public.path:
+        app.add_middleware(UnderPath, path=public.path)
+    app.add_middleware(Guard, hosts=hosts, origins=origins, public=public.origin if public else "")
+    add_page(app, "serve", title=title)
     explain_errors(app)
 
     @app.post(
@@ -58,6 +72,7 @@ def create_app(
         name: str = "upload",
         top: Annotated[int, Query(ge=1, le=100)] = 3,
         pictures: bool = False,
+        preview: Annotated[bool, Query(description="false leaves it out of pictures")] = True,
         every_building: Annotated[bool, Query(alias="all", description="Every building")] = False,
         within: Annotated[float | None, Query(description="Metres from the photo's GPS")] = None,
         at: Annotated[str | None, Query(description="LAT,LON, in place of that GPS")] = None,
@@ -72,6 +87,7 @@ def create_app(
                         name,
                         top,
                         pictures,
+                        preview,
                         every_building,
                         within=within,
                         at=at,
@@ -101,7 +117,13 @@ def create_app(
         job = thumbnail_pool.submit(watched.served.thumbnail, photo, label, digest)
         if not (jpeg := await asyncio.wrap_future(job)):
             raise HTTPException(404, "no such photo")
-        return Response(jpeg, media_type="image/jpeg")
+        kept = {"Cache-Control": "private, max-age=3600"} if digest else {}  # it names the content
+        return Response(jpeg, media_type="image/jpeg", headers=kept)
+
+    @app.get("/api/stops", response_model=list[Stop])
+    async def stops() -> Response:
+        """Every label, with its details."""
+        return Json(await asyncio.wrap_future(thumbnail_pool.submit(watched.served.stops)))
 
     @app.get("/api/health", response_model=Health)
     async def health() -> Response:

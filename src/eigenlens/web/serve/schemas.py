@@ -23,6 +23,12 @@ class Position(BaseModel):
     lon: float
 
 
+class Stop(BaseModel):
+    label: Label
+    details: list[tuple[str, str | float]] = Field(description="Columns and values, in order")
+    thumbnail: str | None = Field(description="With --photos: the address of a typical photo")
+
+
 class Answer(BaseModel):
     photo: str
     label: Label | None = Field(description="null for an unknown building")
@@ -34,6 +40,7 @@ class Answer(BaseModel):
     buildings: list[Building] | None = Field(None, description="With all: the surest first")
     position: Position | None = Field(None, description="Of the training photo that verifies best")
     details: dict[str, str | float] | None = Field(None, description="Where the label has any")
+    stop: Stop | None = Field(None, description="With pictures, for a named photo")
     preview: str | None = Field(None, description="With pictures: the upright photo, as a data URL")
 
 

@@ -11,16 +11,17 @@ from typing import Any
 from eigenlens.errors import warn
 from eigenlens.features.describe import describables
 from eigenlens.files import file_stamp
-from eigenlens.imaging.photo import thumbnail_jpeg
 from eigenlens.recognition.candidate_filter import CandidateFilter
 from eigenlens.recognition.model import Model
 from eigenlens.recognition.persistence import load_model
+from eigenlens.store.buildings import label_order
 from eigenlens.store.container import open_container
 from eigenlens.text import counted
+from eigenlens.web.serve.photo_folders import PhotoFolders, small_jpeg
 from eigenlens.web.serve.thumbnails import Thumbnails
 
 _POLL_SECONDS = 0.1
-_PREVIEW_SIDE = 640
+_THUMBNAIL = "api/thumbnail?digest={}"
 # Bytes of patches that are read into memory. Using a mapped file that cp has emptied is fatal.
 _MOST_HELD = 500_000_000
 
@@ -51,21 +52,41 @@ class ServedModel:
         name: str,
         top: int,
         pictures: bool,
+        preview: bool,
         every_building: bool,
         **filters: Any,
     ) -> dict[str, Any]:
         """The object of ``identify --json``, and with ``pictures`` what a page needs to show it."""
-        allowed = CandidateFilter(self.model.gallery, **filters)
+        gallery = self.model.gallery
         [photo] = describables(self.model.features, [content])
-        found = self.model.answer(photo, top, allowed, every_building)
+        found = self.model.answer(photo, top, CandidateFilter(gallery, **filters), every_building)
         answer = replace(found, photo=name).as_dict()
+        if pictures and found.label is not None:
+            answer["stop"] = self._stop(gallery.labels.index(found.label))
         if pictures and self.thumbnails:
             for shown, candidate in zip(answer["candidates"], found.candidates, strict=True):
-                shown["thumbnail"] = f"api/thumbnail?digest={candidate.digest}"
-        if pictures:
-            jpeg = thumbnail_jpeg(content, _PREVIEW_SIDE)
-            answer["preview"] = f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+                shown["thumbnail"] = _THUMBNAIL.format(candidate.digest)
+        if pictures and preview:
+            answer["preview"] = f"data:image/jpeg;base64,{b64encode(small_jpeg(content)).decode()}"
         return answer
+
+    def stops(self) -> list[dict[str, Any]]:
+        if self.thumbnails:
+            self.thumbnails.folders.search()
+        labels = self.model.gallery.labels
+        return [
+            self._stop(row)
+            for row in sorted(range(len(labels)), key=lambda row: label_order(labels[row]))
+        ]
+
+    def _stop(self, building: int) -> dict[str, Any]:
+        """Details are pairs, since JavaScript would move a column named 1820 to the front."""
+        gallery, thumbnails = self.model.gallery, self.thumbnails
+        return {
+            "label": gallery.labels[building],
+            "details": list(gallery.details[building].items()),
+            "thumbnail": thumbnails and _THUMBNAIL.format(thumbnails.of_building(building)),
+        }
 
     def thumbnail(self, name: str | None, label: str | None, digest: str | None) -> bytes | None:
         if not self.thumbnails:
@@ -88,7 +109,13 @@ class WatchedModel:
         self.path, self._weights, self._threshold = path, weights, threshold
         self.up_to_date = True
         model, checksum = self._read()
-        thumbnails = Thumbnails(model.gallery, *folders) if folders else None
+        thumbnails = Thumbnails(model.gallery, PhotoFolders(folders)) if folders else None
+        found, wanted = thumbnails.count() if thumbnails else (0, 0)
+        if found < wanted:
+            warn(
+                f"{', '.join(map(str, folders))}: holds {found:,} of the model's {wanted:,} "
+                "photos; give --photos again for each other folder"
+            )
         self.served = ServedModel(model, checksum, thumbnails)
 
     @contextmanager
@@ -114,7 +141,7 @@ class WatchedModel:
             model, checksum = self._read()
             if model.features.settings() == old.model.features.settings():
                 model = replace(model, features=old.model.features)  # its network is already loaded
-            thumbnails = old.thumbnails.of(model.gallery) if old.thumbnails else None
+            thumbnails = old.thumbnails and Thumbnails(model.gallery, old.thumbnails.folders)
             self.served, self.up_to_date = ServedModel(model, checksum, thumbnails), True
         except Exception as error:  # whatever is wrong with the new model, the old one still works
             if self.up_to_date:

@@ -1,100 +1,75 @@
-"""Thumbnails of a model's own photos, found in folders by their content and never by name."""
+"""Thumbnails of a model's own labelled photos, and of no others."""
 
-import os
-from collections import defaultdict
-from contextlib import suppress
-from copy import copy
-from pathlib import Path
-from threading import Lock
-from typing import Self
+from functools import cached_property
+from pathlib import PurePosixPath
 
-from eigenlens.errors import DataError, PhotoError, warn
-from eigenlens.files import Stamp, file_stamp
-from eigenlens.imaging.photo import photo_digest, thumbnail_jpeg
-from eigenlens.sources.folders import photos_under
+import numpy as np
+
+from eigenlens.numerics.arrays import class_members, unit_rows
+from eigenlens.sources.clips import is_clip
+from eigenlens.sources.entry import FRAME_MARK, composed
 from eigenlens.store.gallery import Gallery
+from eigenlens.web.serve.photo_folders import File, PhotoFolders
 
 
 class Thumbnails:
-    def __init__(self, gallery: Gallery, *folders: Path) -> None:
-        self._folders = _Folders(folders)
-        self._take(gallery)
-        self._search_once()
-        if missing := self._wanted - self._folders.paths.keys():
-            warn(
-                f"{', '.join(map(str, folders))}: holds {len(self._wanted - missing):,} of the "
-                f"model's {len(self._wanted):,} photos; give --photos again for each other folder"
-            )
+    def __init__(self, gallery: Gallery, folders: PhotoFolders) -> None:
+        self._gallery, self._photos, self.folders = gallery, gallery.photos, folders
+        labelled = np.flatnonzero(self._photos.y >= 0).tolist()
+        self._rows: dict[str, int] = {self._photos.digest[row]: row for row in labelled}
 
-    def of(self, gallery: Gallery) -> Self:
-        """The thumbnails of a changed gallery, from the same folders."""
-        changed = copy(self)
-        changed._take(gallery)
-        return changed
+    def count(self) -> tuple[int, int]:
+        """How many photos the folders hold, and how many there are."""
+        return sum(bool(self._sources(row)) for row in self._rows.values()), len(self._rows)
 
     def jpeg(self, label: str | None, name: str) -> bytes | None:
         """Of photos with one name and label, the first found. Of several labels, none."""
-        by_label = self._named.get(name, {})
-        if label is None and len(by_label) == 1:
-            [label] = by_label
-        return next(filter(None, map(self.jpeg_of, by_label.get(label or "", []))), None)
+        photos = self._photos
+        named = np.flatnonzero((photos.name == name) & (photos.y >= 0)).tolist()
+        rows = [row for row in named if label in (None, str(self._gallery.label_of(row)))]
+        if len(set(photos.y[rows])) != 1:
+            return None
+        return next(filter(None, map(self.jpeg_of, photos.digest[rows])), None)
 
     def jpeg_of(self, digest: str) -> bytes | None:
-        if digest not in self._wanted:
+        if (row := self._rows.get(digest)) is None:
             return None
-        if jpeg := self._folders.jpeg(digest):
+        if jpeg := self._jpeg(row):
             return jpeg
-        self._search_once()  # the photo may have arrived with this gallery
-        return self._folders.jpeg(digest)
+        self.folders.search()  # it may have been copied or moved there since
+        return self._jpeg(row)
 
-    def _take(self, gallery: Gallery) -> None:
-        self._named: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        self._wanted: set[str] = set()
-        self._searched = False
-        photos = gallery.photos
-        for name, y, digest in zip(photos.name, photos.y, photos.digest, strict=True):
-            if y >= 0:
-                self._named[name][str(gallery.labels[y])].append(digest)
-                self._wanted.add(digest)
+    def of_building(self, building: int) -> str:
+        """The digest of its most typical photo that is there; or failing that, of any."""
+        rows = self._typical_first[building]
+        return self._photos.digest[next(filter(self._sources, rows), rows[0])]
 
-    def _search_once(self) -> None:
-        with self._folders.lock:
-            if not self._searched:
-                self._folders.search()
-                self._searched = True
+    @cached_property
+    def _typical_first(self) -> list[list[int]]:
+        labelled, ordered = np.flatnonzero(self._photos.y >= 0), []
+        for members in class_members(self._photos.y[labelled]):
+            X = unit_rows(self._photos.descriptor[rows := labelled[members]])
+            ordered.append(rows[np.argsort(-X @ X.mean(axis=0), kind="stable")].tolist())
+        return ordered
 
+    def _sources(self, row: int) -> list[File]:
+        """The photo's file, or its clip's. Before format 3, a frame knew only its clip's name."""
+        photos, files = self._photos, self.folders.files
+        if file := files.get(photos.clip[row] or photos.digest[row]):
+            return [file]
+        clip = PurePosixPath(photos.name[row]).name.rpartition(FRAME_MARK)[0]
+        if photos.clip[row] or not is_clip(clip):
+            return []
+        return [file for file in files.values() if composed(file[0].name) == clip]
 
-class _Folders:
-    """Where each photo lies. A second search reads only the files that have changed."""
-
-    def __init__(self, folders: tuple[Path, ...]) -> None:
-        for folder in folders:
-            if not folder.is_dir():
-                raise DataError(
-                    f"{folder}: not a folder; give the one that holds the training photos"
-                )
-        self._roots = [folder.resolve() for folder in folders]
-        self._digests: dict[tuple[Path, Stamp], str] = {}
-        self.paths: dict[str, Path] = {}
-        self.lock = Lock()
-
-    def search(self) -> None:
-        digests = {}
-        for root in self._roots:
-            for path in filter(self._is_inside, photos_under(root)):
-                with suppress(PhotoError):
-                    file = path, file_stamp(path)
-                    digests[file] = self._digests.get(file) or photo_digest(path)
-        self._digests = digests
-        self.paths = {digest: path for (path, _), digest in digests.items()}
-
-    def jpeg(self, digest: str) -> bytes | None:
-        path = self.paths.get(digest)
-        with suppress(PhotoError):
-            # The file may have been replaced since the folder was read.
-            if path and self._is_inside(path) and photo_digest(path) == digest:
-                return thumbnail_jpeg(path, 400)
+    def _jpeg(self, row: int) -> bytes | None:
+        photos = self._photos
+        # Another decoder gives other bytes, so in a clip that is surely its own the time will do.
+        time = photos.name[row].rpartition(FRAME_MARK)[2] if photos.clip[row] else ""
+        for file in self._sources(row):
+            if not is_clip(file[0]):
+                return self.folders.photo(file)
+            frames = self.folders.frames(file)
+            if jpeg := frames.get(photos.digest[row]) or frames.get(time):
+                return jpeg
         return None
-
-    def _is_inside(self, path: Path) -> bool:
-        return any(map(Path(os.path.realpath(path)).is_relative_to, self._roots))

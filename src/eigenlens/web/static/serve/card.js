@@ -1,61 +1,97 @@
-import { showDetails } from "./details.js";
+import { detailList, stopPicture } from "./details.js";
+import { $, element } from "./elements.js";
 
 const percent = (confidence) => Math.min(99, Math.floor(100 * confidence));
 const doubt = (confidence) => (confidence >= 0.9 ? "" : confidence >= 0.5 ? "Probably" : "Perhaps");
 
-// One photo's result. Names come from users, so they reach the page as text, never as markup.
-export class Card {
-  element = document.getElementById("card").content.firstElementChild.cloneNode(true);
-
-  constructor(name) {
-    this.#part(".query figcaption").textContent = name;
-  }
+// One photo on its way. Names come from users, so they reach the page as text, never as markup.
+class Card {
+  element = $("card").content.firstElementChild.cloneNode(true);
 
   wait() {
-    this.#verdict("waiting", "Looking…", "");
+    this.verdict("waiting", "Looking…", "");
+    this.part("progress").removeAttribute("value");
   }
 
-  fail(cause, retry) {
-    this.#verdict("failed", "No answer for this file", `${cause[0].toUpperCase()}${cause.slice(1)}.`);
-    this.#part(".retry").hidden = !retry;
-    this.#part(".retry").onclick = retry;
+  /** Once all has gone, the bar moves by itself while the server looks. */
+  sent(share) {
+    if (share < 1) this.part("progress").value = share;
+    else this.part("progress").removeAttribute("value");
   }
 
-  show({ label, confidence, box, rotation, buildings = [], candidates, details, preview }) {
+  /** A file or an address. One that the browser cannot decode stays hidden. */
+  showPhoto(source) {
+    const picture = this.part(".query img");
+    URL.revokeObjectURL(picture.src);
+    picture.onload = picture.onerror = ({ type }) => { this.part(".frame").hidden = type === "error"; };
+    picture.src = source instanceof Blob ? URL.createObjectURL(source) : source;
+  }
+
+  remove() {
+    URL.revokeObjectURL(this.part(".query img").src);
+    this.element.remove();
+  }
+
+  part(selector) {
+    return this.element.querySelector(selector);
+  }
+
+  verdict(kind, title, ...detail) {
+    this.element.className = `card ${kind}`;
+    this.element.ariaBusy = kind === "waiting" ? "true" : null;
+    this.part("h3").textContent = title;
+    this.part(".detail").replaceChildren(...detail);
+    this.part("progress").hidden = kind !== "waiting";
+  }
+
+  name(label, confidence, ...detail) {
+    this.verdict(doubt(confidence) ? "unsure" : "sure", label, ...detail);
+    this.part(".doubt").textContent = doubt(confidence);
+  }
+}
+
+export class VisitorsCard extends Card {
+  fail({ worthRetrying }) {
+    if (worthRetrying) this.verdict("failed", "No answer yet", "Check your connection, and try again.");
+    else this.verdict("failed", "That photo could not be read", "Please take another.");
+  }
+
+  show({ label, confidence, stop }) {
+    const choose = element("a", { href: "#stops" }, "choose from the stops");
     if (label === null) {
-      this.#verdict("unknown", "Unknown", "Not enough like anything that this model knows.");
-    } else {
-      const turned = rotation ? `, once turned by ${rotation}°` : "";
-      const kind = doubt(confidence) ? "unsure" : "sure";
-      this.#verdict(kind, label, `${percent(confidence)}% confidence${turned}`);
-      this.#part(".doubt").textContent = doubt(confidence);
+      return this.verdict("unknown", "Not recognised", "Try a photo of the whole building, or ", choose, ".");
     }
-    if (details) showDetails(this.#part("dl"), details);
-    this.#part(".query img").src = preview;
-    this.#part(".frame").hidden = false;
+    this.name(label, confidence, ...(doubt(confidence) ? ["If it is not, ", choose, "."] : []));
+    this.part(".stop").replaceChildren(stopPicture(stop), detailList(stop.details));
+  }
+}
+
+export class MakersCard extends Card {
+  constructor(file) {
+    super();
+    this.part(".query figcaption").textContent = file.name;
+  }
+
+  fail({ message }) {
+    this.verdict("failed", "No answer for this file", `${message[0].toUpperCase()}${message.slice(1)}.`);
+  }
+
+  show({ label, confidence, box, rotation, buildings = [], candidates, stop }) {
+    if (label === null) {
+      this.verdict("unknown", "Unknown", "Not enough like anything that this model knows.");
+    } else {
+      this.name(label, confidence, `${percent(confidence)}% confidence${rotation ? `, once turned by ${rotation}°` : ""}`);
+      this.part(".stop").replaceChildren(detailList(stop.details));
+    }
     if (buildings.length > 1) this.#showBuildings(buildings);
     else if (box) this.#drawBox(box, "");
     this.#showCandidates(candidates);
     if (candidates[0].thumbnail) this.#showNearest(candidates[0]);
   }
 
-  #part(selector) {
-    return this.element.querySelector(selector);
-  }
-
-  #verdict(kind, title, detail) {
-    this.element.className = `card ${kind}`;
-    this.element.ariaBusy = kind === "waiting" ? "true" : null;
-    this.#part("h3").textContent = title;
-    this.#part(".detail").textContent = detail;
-    this.#part(".retry").hidden = true;
-  }
-
-  // The box is in shares of the server's preview, which a browser might decode otherwise.
   #drawBox(box, tag) {
     const [left, top, right, bottom] = box.map((share) => 100 * share);
-    const outline = this.#part(".frame").appendChild(document.createElement("div"));
-    outline.className = "box";
+    const outline = this.part(".frame").appendChild(element("div", { className: "box" }));
     outline.style.inset = `${top}% ${100 - right}% ${100 - bottom}% ${left}%`;
     if (tag) outline.dataset.tag = tag;
   }
@@ -63,27 +99,27 @@ export class Card {
   // A name may be longer than its box is wide, so a box bears its number in the list.
   #showBuildings(buildings) {
     buildings.forEach(({ label, confidence, box }, place) => {
-      const item = this.#part(".buildings").appendChild(document.createElement("li"));
-      item.textContent = `${doubt(confidence)} ${label} (${percent(confidence)}%)`.trim();
+      const name = element("bdi", {}, `${label}`);
+      this.part(".buildings").append(element("li", {}, doubt(confidence), " ", name, ` (${percent(confidence)}%)`));
       this.#drawBox(box, place + 1);
     });
-    this.#part(".buildings").hidden = false;
+    this.part(".buildings").hidden = false;
   }
 
   #showCandidates(candidates) {
     for (const { label, score } of candidates) {
-      const row = this.#part("tbody").insertRow();
-      row.insertCell().textContent = label;
+      const row = this.part("tbody").insertRow();
+      row.insertCell().append(element("bdi", {}, `${label}`));
       row.insertCell().textContent = score.toFixed(2);
     }
-    this.#part("table").hidden = false;
+    this.part("table").hidden = false;
   }
 
   #showNearest({ label, nearest_photo: name, thumbnail }) {
-    const picture = this.#part(".nearest img");
-    picture.onload = () => { this.#part(".nearest").hidden = false; };
+    const picture = this.part(".nearest img");
+    picture.onload = () => { this.part(".nearest").hidden = false; };
     picture.alt = `Training photo ${name}`;
     picture.src = thumbnail;
-    this.#part(".nearest figcaption").textContent = `Nearest: ${label}`;
+    this.part(".nearest figcaption").append("Nearest: ", element("bdi", {}, `${label}`));
   }
 }
