@@ -1,6 +1,5 @@
 """What the guide sends and receives for a photo, and 32 clients that send the same for 30 s."""
 
-import io
 import json
 import re
 import shutil
@@ -12,7 +11,6 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
 from playwright.sync_api import sync_playwright
 
 from benchmarks.common import arguments, machine, manifest, publish, table
@@ -24,18 +22,6 @@ NOTE_UPLOADS = """
 const send = XMLHttpRequest.prototype.send;
 XMLHttpRequest.prototype.send = function (body) { send.call(this, (window.sent = body)); };
 """
-
-
-def as_from_a_phone(path, rng):
-    """Enlarged to 12 megapixels, with a sensor's noise, which gives the file its size."""
-    photo = np.int16(
-        ImageOps.contain(ImageOps.exif_transpose(Image.open(path)).convert("RGB"), (4032, 4032))
-    )
-    noisy = photo + rng.integers(-8, 9, (*photo.shape[:2], 1), np.int16)
-    Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).save(
-        content := io.BytesIO(), "JPEG", quality=90
-    )
-    return content.getvalue()
 
 
 def through_the_page(port, photos):
@@ -96,11 +82,9 @@ def kilobytes(sizes):
 
 
 def measure(folder, path):
-    model, rng = Recognizer().fit(folder / "five-shot-1.csv"), np.random.default_rng(0)
-    model.save(path)
-    photos = [
-        as_from_a_phone(each, rng) for each in manifest(folder / "five-shot-1-test.csv")[0][::2]
-    ]
+    Recognizer().fit(folder / "five-shot-1.csv").save(path)
+    model, asked = Recognizer.load(path), manifest(folder / "five-shot-1-test.csv")[0]
+    photos = [each.read_bytes() for each in asked if each.stat().st_size > 200_000]
     labels, rows = [answer.label for answer in model.identify(photos)], []
     words = [*EIGENLENS, "serve", path, "--port", "0", "--title", "Tour", "--photos", folder]
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:

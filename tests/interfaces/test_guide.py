@@ -277,6 +277,12 @@ def test_what_the_browser_cannot_decode_goes_as_it_is(page, large):
     assert (sent == heic.getvalue(), len(sent) > 200_000, down <= 60_000) == (True,) * 3
 
 
+def test_a_webp_that_is_stored_sideways_is_named(page, large):
+    photo = Image.open(io.BytesIO(large))
+    photo.reduce(3).save(webp := io.BytesIO(), "WEBP", exif=photo.getexif(), quality=98)
+    assert len(traffic(page, webp.getvalue())[0]) == webp.tell() > 200_000
+
+
 def test_one_button_sends_every_failed_photo_again_and_keeps_the_focus(page, mill, street):
     page.route(IDENTIFY, lambda route: route.fulfill(status=502, body="Bad Gateway"))
     take(page, mill, street / "new/Station/9.jpg")

@@ -289,7 +289,7 @@ def test_the_address_for_a_phone_is_printed(monkeypatch):
 def test_thumbnails_of_clips_and_of_a_photo_that_arrives_while_serving(photos, views, tmp_path):
     def picture(label):
         [stop] = [each for each in client.get("/api/stops").json() if each["label"] == label]
-        return client.get(stop["thumbnail"])
+        return stop["thumbnail"] and client.get(stop["thumbnail"])
 
     shutil.rmtree(photos / "Library")
     (photos / "Library").mkdir()
@@ -311,7 +311,7 @@ def test_thumbnails_of_clips_and_of_a_photo_that_arrives_while_serving(photos, v
         assert np.argmin([np.abs(shown - view).mean() for view in views["Library"]]) == 3
         late = {"photo": "Station/5.jpg"}
         assert client.get("/api/thumbnail", params=late).status_code == 404
-        assert picture("Station").status_code == 404
+        assert picture("Station") is None
         shutil.copy(tmp_path / "away/5.jpg", photos)
         wait_until(lambda: client.get("/api/thumbnail", params=late).status_code == 200)
         assert picture("Station").status_code == 200

@@ -120,6 +120,14 @@ def test_a_building_takes_its_position_from_its_photos(placed, street):
     }
 
 
+def test_answers_that_are_fed_back_do_not_move_their_photos(placed, photos, tmp_path):
+    Recognizer("gist").fit(placed[0], positions=True).save(model := tmp_path / "a")
+    for asked in (photos, placed[0]):
+        run("identify", model, asked, "-o", tmp_path / "names.csv")
+        run("add", model, tmp_path / "names.csv", "--positions")
+        assert positions_of(Recognizer.load(model)) == placed[1]
+
+
 def test_neither_a_stray_fix_nor_the_date_line_moves_a_building():
     found = median_position(
         np.array([-17, -17, -17, -17, 50]), np.array([179.9999, -179.9999] * 2 + [8])

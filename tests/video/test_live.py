@@ -211,6 +211,8 @@ def test_segments_from_a_pipe_and_what_is_refused(trained, tour, tmp_path):
             run("video", trained, "-", stdin=feed.stdout).stdout
             == run("video", trained, film).stdout
         )
-    assert "-f yuv4mpegpipe" in refused("video", trained, "-", "--live", input="no film")
+    (log := tmp_path / "log.txt").write_text("yesterday")
+    assert "-f yuv4mpegpipe" in refused("video", trained, "-", "--live", "-o", log, input="no film")
+    assert log.read_text() == "yesterday"
     assert "no such file" in refused("video", trained, "rtsp://127.0.0.1/camera", "--live")
     assert "leave out --live" in run("video", trained, film, "--live", "--srt", status=2).stderr

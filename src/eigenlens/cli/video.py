@@ -4,7 +4,7 @@ import html
 import json
 import sys
 from collections.abc import Callable, Iterable
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -59,16 +59,16 @@ def video(
     loaded = load_model(model, weights, threshold)
     with options.as_usage("--within or --at"):
         observer = Observer(loaded, within, at, only or None)
-    with (
-        results_to(output, model, film, as_they_come=live),
-        progress_bar("Seconds of video") as progress,
-    ):
-        if live:
-            printers = {"json": _json, "csv": _live_csv, None: _live_lines}
-            _print_each(track(observer, film), printers[form])
-        else:
-            printers = {"json": _json, "csv": _csv, "srt": _srt, "vtt": _vtt, None: _table}
-            _print_each(identify_video(observer, film, progress), printers[form])
+    if live:
+        answers = track(observer, film)
+        first = [*islice(answers, 1)]  # a stream that fails at once leaves the output file alone
+        with results_to(output, model, film, as_they_come=True):
+            printer = {"json": _json, "csv": _live_csv, None: _live_lines}[form]
+            _print_each(chain(first, answers), printer)
+        return
+    printer = {"json": _json, "csv": _csv, "srt": _srt, "vtt": _vtt, None: _table}[form]
+    with results_to(output, model, film), progress_bar("Seconds of video") as progress:
+        _print_each(identify_video(observer, film, progress), printer)
 
 
 def _print_each(results: Iterable[Any], printer: Callable[[], Printer]) -> None:

@@ -29,7 +29,11 @@ def warn_of_unused_positions(entries: Sequence[Entry]) -> None:
 
 
 def _position_cells(entry: Entry) -> dict[str, str]:
-    return {name: cell for name, cell in (entry.columns or {}).items() if name.lower() in AXES}
+    cells = entry.columns or {}
+    # In what identify --csv wrote, lat and lon may be the label's, unless those stand beside them.
+    if cells.keys() >= {"confidence", "rotation"} and "label_lat" not in cells:
+        return {}
+    return {name: cell for name, cell in cells.items() if name.lower() in AXES}
 
 
 def _position(entry: Entry) -> Position | None:

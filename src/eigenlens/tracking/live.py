@@ -58,7 +58,8 @@ def steadied(
     for time, sighting in sightings:
         if not 0 <= time - last <= LONGEST_GAP:  # or the camera's clock was set back
             labels, last, named = LabelFilter(least_confidence), time - SAMPLE_SECONDS, None
-        labels.update(Step(last, time, sighting))
+        if time > last:  # or the filter would fill with steps that never grow old
+            labels.update(Step(last, time, sighting))
         label, run = next(groupby(reversed(labels.unsettled()), lambda step: step.label))
         recent = (step for step in run if step.end > time - _RECENT)
         # A name takes the confidence that a photo needs, and then lasts while the filter holds it.

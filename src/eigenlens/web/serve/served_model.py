@@ -81,11 +81,12 @@ class ServedModel:
 
     def _stop(self, building: int) -> dict[str, Any]:
         """Details are pairs, since JavaScript would move a column named 1820 to the front."""
-        gallery, thumbnails = self.model.gallery, self.thumbnails
+        gallery = self.model.gallery
+        digest = self.thumbnails and self.thumbnails.of_building(building)
         return {
             "label": gallery.labels[building],
             "details": list(gallery.details[building].items()),
-            "thumbnail": thumbnails and _THUMBNAIL.format(thumbnails.of_building(building)),
+            "thumbnail": digest and _THUMBNAIL.format(digest),
         }
 
     def thumbnail(self, name: str | None, label: str | None, digest: str | None) -> bytes | None:

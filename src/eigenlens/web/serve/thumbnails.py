@@ -39,10 +39,10 @@ class Thumbnails:
         self.folders.search()  # it may have been copied or moved there since
         return self._jpeg(row)
 
-    def of_building(self, building: int) -> str:
-        """The digest of its most typical photo that is there; or failing that, of any."""
-        rows = self._typical_first[building]
-        return self._photos.digest[next(filter(self._sources, rows), rows[0])]
+    def of_building(self, building: int) -> str | None:
+        """The digest of its most typical photo among those that the folders hold."""
+        rows = filter(self._sources, self._typical_first[building])
+        return next((self._photos.digest[row] for row in rows), None)
 
     @cached_property
     def _typical_first(self) -> list[list[int]]:

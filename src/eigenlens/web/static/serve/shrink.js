@@ -6,7 +6,7 @@ const QUALITIES = [0.8, 0.65, 0.5];
 
 /** The file itself where that is small already, or where the browser cannot decode it. */
 export async function shrunk(file) {
-  if (file.size <= MOST_BYTES) return file;
+  if (file.size <= MOST_BYTES || (await isWebpWithExif(file))) return file;
   const photo = await createImageBitmap(file).catch(() => null);
   if (!photo) return file;
   try {
@@ -20,6 +20,12 @@ export async function shrunk(file) {
   } finally {
     photo.close();
   }
+}
+
+// Chromium does not turn these upright.
+async function isWebpWithExif(file) {
+  const start = new Uint8Array(await file.slice(0, 21).arrayBuffer().catch(() => 0));
+  return String.fromCharCode(...start.slice(8, 16)) === "WEBPVP8X" && start[20] & 8;
 }
 
 function drawn(photo, scale) {
