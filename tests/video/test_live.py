@@ -61,6 +61,11 @@ def test_long_doubt_does_not_delay_a_name_and_is_not_named_itself():
     assert (set(labels[:400]), labels[-1]) == ({None}, "a")
 
 
+def test_a_name_is_dropped_when_doubtful_frames_guess_another():
+    frames = [*sightings("a" * 20), *((10 + n / 2, Sighting("b", 0.45)) for n in range(9))]
+    assert {now.label for now in steadied(frames, 0.5) if now.time >= 11.5} == {None}
+
+
 @pytest.mark.parametrize("then", [600, -5])
 def test_nothing_is_remembered_across_a_gap_or_a_clock_set_back(then):
     frames = [*sightings("aaaaaaaa"), (then, Sighting("a", 0.01))]

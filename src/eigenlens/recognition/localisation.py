@@ -18,17 +18,15 @@ def localise(
 
     Far things match from a long way up the road, but then at another size, which counts against.
     """
-    eligible = (
-        photos.y >= UNLABELLED if allowed is None else (photos.y >= 0) & allowed[photos.y.clip(0)]
-    )
-    rows = index.nearest(
-        view, np.flatnonzero(eligible & photos.placed), constants.POSITION_SHORTLIST
-    )
+    eligible = photos.placed & (photos.y >= UNLABELLED)
+    if allowed is not None:
+        eligible &= np.isin(photos.y, np.flatnonzero(allowed))
+    rows = index.nearest(view, np.flatnonzero(eligible), constants.POSITION_SHORTLIST)
     scores = {
         row: fit.inliers * fit.same_size
         for row, fit in zip(rows, affine_fits(view, photos, rows), strict=True)
         if fit.inliers >= constants.POSITION_LEAST_INLIERS
     }
-    return (
-        Position(*photos.position[max(scores, key=scores.__getitem__)].tolist()) if scores else None
-    )
+    if not scores:
+        return None
+    return Position(*photos.position[max(scores, key=scores.__getitem__)].tolist())

@@ -115,10 +115,9 @@ def _rows(path: Path, text: str, separator: str) -> _NumberedRows:
 
     # Strict reading finds a quote that is never closed, but would refuse a space after one that is.
     tidied, number = re.sub(rf'" +(?=[{separator}\r\n]|\Z)', '"', text), 0
+    both = zip(reader(tidied, strict=True), reader(text, strict=False), strict=True)
     try:
-        for number, (_, cells) in enumerate(
-            zip(reader(tidied, True), reader(text, False), strict=True), 1
-        ):
+        for number, (_, cells) in enumerate(both, 1):
             yield number, [cell.strip() for cell in cells]
     except csv.Error as error:
         raise DataError(

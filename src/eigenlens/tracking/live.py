@@ -62,8 +62,9 @@ def steadied(
             labels.update(Step(last, time, sighting))
         label, run = next(groupby(reversed(labels.unsettled()), lambda step: step.label))
         recent = (step for step in run if step.end > time - _RECENT)
-        # A name takes the confidence that a photo needs, and then lasts while the filter holds it.
-        now = pooled(recent, 0 if label == named else least_confidence)
+        # A name takes the confidence that a photo needs. It then lasts while the filter holds it,
+        # and it is the best guess for half the recent time, however doubtful.
+        now = pooled(recent, 0.01 if label == named else least_confidence)
         last, named = time, now.label
         yield LiveAnswer(time, named, now.confidence, sighting.position)
 

@@ -133,14 +133,13 @@ class Video:
                     damaged = True
                     continue
                 for frame in frames:
-                    picture = Picture(
-                        frame, float(self._stream.sample_aspect_ratio or 1), self.name
-                    )
+                    aspect = float(self._stream.sample_aspect_ratio or 1)
+                    picture = Picture(frame, aspect, self.name)
                     yield *timeline.span(frame), picture
                 if packet.is_corrupt or any(frame.is_corrupt for frame in frames):
                     broken_at = timeline.end
-        except av.FFmpegError:
-            damaged = True
+        except av.FFmpegError:  # not one frame, but the container, which cannot be read past this
+            damaged = whole = True
         if not picture:
             raise VideoError(f"{self.name}: holds no picture that can be read")
         if repeat is not None:
