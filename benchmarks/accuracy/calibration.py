@@ -29,7 +29,7 @@ from eigenlens.recognition.training import train
 from eigenlens.recognition.verification import alignment_lead
 from eigenlens.sources.entry import Entry
 from eigenlens.store.gallery import Gallery
-from eigenlens.store.photos import no_patches
+from eigenlens.store.photos import PATCH_COLUMNS, blank_columns
 
 # What is assumed of users' photos: two in three show a building of the model.
 SHARES = {"own": 2 / 3, "neighbour": 1 / 3, "far": 1 / 10}
@@ -86,7 +86,9 @@ def run_task(job):
     entries += [(Entry("", stranger=True), described[row].full) for row in task.strangers]
     gallery = Gallery.empty().with_photos(entries)
     model = train(build_extractor(features), gallery, BlendedLDA())
-    bare = replace(gallery, photos=replace(gallery.photos, **no_patches(len(gallery.photos))))
+    bare = replace(
+        gallery, photos=replace(gallery.photos, **blank_columns(PATCH_COLUMNS, len(gallery.photos)))
+    )
     far = DESCRIBED[features, "far"]
     asked = {
         "own": [(described[row], photo_set.labels[row]) for row in task.own],

@@ -41,7 +41,7 @@ def in_step(town, frames, **filters):
 
 @pytest.mark.parametrize(
     ("frames", "expected"),
-    [("aaaabaaa.aaaa", "aaaaaaaaaaaaa"), ("..aaaabbbb....", "..aaaaabbbb..."), ("baaaa", "bbaaa")],
+    [("aaaabaaa.aaaa", "aaaaaaaaaaaaa"), ("..aaaabbbb....", "..aaaaabbbb..."), ("baaaa", "b.aaa")],
 )
 def test_one_odd_frame_takes_no_name_away(frames, expected):
     assert live(frames) == expected

@@ -32,7 +32,7 @@ class Sighting(NamedTuple):
         """The log-likelihood ratio that half a second of it adds to ``label`` being in view."""
         most, (named, final) = constants.FRAME_MOST_SUPPORT, self.decision
         if label is None:
-            return 0.0
+            return -most if named and final else 0.0
         if final:
             return most if named and label == self.guess else -most
         neutral = constants.FRAME_NEUTRAL * least_confidence
