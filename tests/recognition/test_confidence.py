@@ -19,7 +19,7 @@ from eigenlens.recognition.confidence import calibrations
 from eigenlens.recognition.references import Reference, References
 from eigenlens.recognition.retrieval import Evidence, Similarity
 from eigenlens.recognition.verification import match_patches
-from eigenlens.store.photos import PATCH_COLUMNS, Photos, blank_columns
+from eigenlens.store.photos import NOWHERE, PATCH_COLUMNS, Photos, blank_columns
 
 
 def confidences(model, photos):
@@ -132,7 +132,7 @@ def test_patches_that_move_together_are_consistent():
     seen = scene[:, :8].reshape(48, 64)
     others = [seen, scene[:, 2:].reshape(48, 64), random.permutation(seen)]
     query = Description(np.ones(1), patches=seen, attention=np.ones(48), grid=np.array([6, 8]))
-    facts = vars(query) | {"name": "", "group": "", "y": 0}
+    facts = vars(query) | {"name": "", "group": "", "y": 0, "clip": "", "position": NOWHERE}
     photos = Photos.from_rows([facts | {"patches": patches} for patches in others])
     coverage, consistency = zip(
         *(match_patches(query, photos, [row]) for row in range(3)), strict=True

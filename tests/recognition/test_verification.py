@@ -14,7 +14,7 @@ from eigenlens.recognition.confidence import calibrations
 from eigenlens.recognition.references import Reference, References
 from eigenlens.recognition.retrieval import Evidence, Similarity
 from eigenlens.recognition.verification import alignment_lead
-from eigenlens.store.photos import Photos
+from eigenlens.store.photos import NOWHERE, Photos
 
 CALIBRATION = calibrations()["dinov2 with patches"]
 NEEDED = CALIBRATION.geometry.least_lead
@@ -32,7 +32,7 @@ def described(patches):
 
 
 def lead(query, *buildings):
-    facts = {"name": "", "group": "", "y": 0}
+    facts = {"name": "", "group": "", "y": 0, "clip": "", "position": NOWHERE}
     photos = Photos.from_rows([vars(described(each)) | facts for each in buildings])
     return alignment_lead(described(query), photos, np.arange(len(buildings))[:, None])
 

@@ -94,6 +94,11 @@ class Model:
     def localises(self) -> bool:
         return self.gallery.photos.has_patches and bool(self.gallery.photos.placed.any())
 
+    def prepare(self) -> None:
+        """Load and build all that an answer needs, so that the first is no slower than the rest."""
+        self.features.prepare()
+        _ = self.matcher
+
     def check_detects(self) -> None:
         if not self.matches_patches:
             raise ParameterError(

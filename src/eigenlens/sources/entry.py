@@ -16,6 +16,7 @@ from eigenlens.imaging.positions import Position
 type Label = str | int | float
 FRAME_MARK = "@"  # between a clip's name and a frame's time
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
+_FRAME_NAME = re.compile(rf"(.*){FRAME_MARK}(\d+\.\d+s)", re.DOTALL)
 _RAW_BYTE = re.compile("[\ud800-\udfff]")  # how Python holds a name that is not UTF-8
 
 
@@ -47,6 +48,12 @@ class Entry:
             return composed(name.as_posix())
         parts = [composed(part) for part in PurePath(self.path).parts]
         return "/".join(parts[-2:] if parts[-2:-1] == [str(self.label)] else parts[-1:])
+
+
+def split_frame_name(name: str) -> tuple[str, str]:
+    """A frame's clip and time, as in Hall/walk.mp4@3.5s. Both are empty for a photo."""
+    found = _FRAME_NAME.fullmatch(name)
+    return (found[1], found[2]) if found else ("", "")
 
 
 def distinct_photos(digested: Iterable[tuple[Entry, str]]) -> dict[str, Entry]:

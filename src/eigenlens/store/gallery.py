@@ -1,6 +1,5 @@
 """The photos and buildings that a model knows, and every edit of them."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
@@ -14,7 +13,14 @@ from eigenlens.features.extractor import Description
 from eigenlens.imaging.positions import median_position
 from eigenlens.numerics.arrays import UNLABELLED, Array, class_members
 from eigenlens.sources.details import Details, DetailsRow
-from eigenlens.sources.entry import FRAME_MARK, Entry, Label, clean_label, composed, distinct_photos
+from eigenlens.sources.entry import (
+    Entry,
+    Label,
+    clean_label,
+    composed,
+    distinct_photos,
+    split_frame_name,
+)
 from eigenlens.store.buildings import (
     Building,
     LabelIndex,
@@ -24,8 +30,6 @@ from eigenlens.store.buildings import (
     with_labels,
 )
 from eigenlens.store.photos import NOWHERE, STRANGER, Photos
-
-_FRAME_TIME = re.compile(rf"{FRAME_MARK}\d+\.\d+s$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,9 +163,9 @@ class Gallery:
     def _frames_of(self, name: str, rows: Array) -> list[int]:
         clips: dict[tuple[str, str, Label | None], list[int]] = {}
         for row in rows:
-            clip, is_frame = _FRAME_TIME.subn("", self.photos.name[row])
+            clip, time = split_frame_name(self.photos.name[row])
             digest = self.photos.clip[row][:12]
-            if is_frame and name in (clip, PurePosixPath(clip).name, digest or clip):
+            if time and name in (clip, PurePosixPath(clip).name, digest or clip):
                 clips.setdefault((clip, digest, self.label_of(row)), []).append(row)
         found = [key for key in clips if key[0] == name] or list(clips)
         if len(found) > 1:

@@ -39,7 +39,6 @@ class Photos:
 
     @classmethod
     def from_rows(cls, rows: Sequence[Mapping[str, Any]]) -> Self:
-        rows = [{"clip": "", "position": NOWHERE, **row} for row in rows]  # few photos have these
         return cls(
             **{
                 c.name: np.array([row[c.name] for row in rows], c.metadata["dtype"])

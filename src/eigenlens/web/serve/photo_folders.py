@@ -12,7 +12,7 @@ from eigenlens.errors import DataError, EigenlensError, PhotoError
 from eigenlens.files import Stamp, file_stamp
 from eigenlens.imaging.photo import photo_digest, thumbnail_jpeg
 from eigenlens.sources.clips import frame_entries
-from eigenlens.sources.entry import FRAME_MARK, Entry
+from eigenlens.sources.entry import Entry, split_frame_name
 from eigenlens.sources.folders import media_under
 
 type File = tuple[Path, Stamp]  # one state of a file
@@ -39,7 +39,7 @@ class PhotoFolders:
         self.files: dict[str, File] = {}
         self._searching, self._decoding, self._rests_until = Lock(), Lock(), 0.0
         self.search(quiet=False)
-        self._rests_until = 0.0
+        self._rests_until = 0.0  # that one read every file, so its time says nothing of the next
 
     def search(self, quiet: bool = True) -> None:
         """Any visitor can ask for a missing photo, so slow searches take a fifth of the time."""
@@ -85,6 +85,6 @@ def _of_clip(file: File) -> dict[str, bytes]:
     frames = {}
     with suppress(EigenlensError):
         for frame in frame_entries(Entry(file[0]), str(file[0])):
-            at = frame.name.rpartition(FRAME_MARK)[2]
+            _, at = split_frame_name(frame.name)
             frames[at] = frames[photo_digest(frame.photo)] = small_jpeg(frame.photo)
     return frames

@@ -35,8 +35,7 @@ class ServedModel:
     thumbnails: Thumbnails | None
 
     def __post_init__(self) -> None:
-        self.model.features.prepare()
-        _ = self.model.matcher  # built before any request
+        self.model.prepare()
 
     @property
     def n_labels(self) -> int:

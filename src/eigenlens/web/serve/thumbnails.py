@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenlens.numerics.arrays import class_members, unit_rows
 from eigenlens.sources.clips import is_clip
-from eigenlens.sources.entry import FRAME_MARK, composed
+from eigenlens.sources.entry import composed, split_frame_name
 from eigenlens.store.gallery import Gallery
 from eigenlens.web.serve.photo_folders import File, PhotoFolders
 
@@ -57,7 +57,7 @@ class Thumbnails:
         photos, files = self._photos, self.folders.files
         if file := files.get(photos.clip[row] or photos.digest[row]):
             return [file]
-        clip = PurePosixPath(photos.name[row]).name.rpartition(FRAME_MARK)[0]
+        clip = PurePosixPath(split_frame_name(photos.name[row])[0]).name
         if photos.clip[row] or not is_clip(clip):
             return []
         return [file for file in files.values() if composed(file[0].name) == clip]
@@ -65,7 +65,7 @@ class Thumbnails:
     def _jpeg(self, row: int) -> bytes | None:
         photos = self._photos
         # Another decoder gives other bytes, so in a clip that is surely its own the time will do.
-        time = photos.name[row].rpartition(FRAME_MARK)[2] if photos.clip[row] else ""
+        time = split_frame_name(photos.name[row])[1] if photos.clip[row] else ""
         for file in self._sources(row):
             if not is_clip(file[0]):
                 return self.folders.photo(file)

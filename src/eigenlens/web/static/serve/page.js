@@ -16,10 +16,10 @@ let knownModel;
 // Asked again and again, as the model can change, and the server can come back.
 async function describeModel() {
   try {
-    const { labels, photos, finds_all: findsAll, checksum } = await health();
+    const { labels, photos: taught, finds_all: findsAll, checksum } = await health();
     $("every-building").parentElement.hidden = !findsAll;
     $("every-building").checked &&= findsAll;
-    $("about").textContent = `Knows ${counted(labels, "name")} from ${counted(photos, "photo")}`;
+    $("about").textContent = `Knows ${counted(labels, "name")} from ${counted(taught, "photo")}`;
     if (checksum !== knownModel) showStops();
     knownModel = checksum;
   } catch {
