@@ -122,9 +122,9 @@ def test_a_building_takes_its_position_from_its_photos(placed, street):
 
 def test_answers_that_are_fed_back_do_not_move_their_photos(placed, photos, tmp_path):
     Recognizer("gist").fit(placed[0], positions=True).save(model := tmp_path / "a")
-    for asked in (photos, placed[0]):
-        run("identify", model, asked, "-o", tmp_path / "names.csv")
-        run("add", model, tmp_path / "names.csv", "--positions")
+    for number, asked in enumerate([photos, placed[0], tmp_path / "0.csv"]):
+        run("identify", model, asked, "-o", names := tmp_path / f"{number}.csv")
+        run("add", model, names, "--positions")
         assert positions_of(Recognizer.load(model)) == placed[1]
 
 

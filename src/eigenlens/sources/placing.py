@@ -30,8 +30,7 @@ def warn_of_unused_positions(entries: Sequence[Entry]) -> None:
 
 def _position_cells(entry: Entry) -> dict[str, str]:
     cells = entry.columns or {}
-    # In what identify --csv wrote, lat and lon may be the label's, unless those stand beside them.
-    if cells.keys() >= {"confidence", "rotation"} and "label_lat" not in cells:
+    if cells.keys() >= {"confidence", "rotation"}:  # identify wrote it, so they may be a label's
         return {}
     return {name: cell for name, cell in cells.items() if name.lower() in AXES}
 
