@@ -61,6 +61,12 @@ def test_a_csv_of_features(tmp_path):
         errors(write(["a", "b", "label"], [[1, 2, "x"], [1, "", "z"]]))
 
 
+def test_a_class_may_have_the_name_of_its_column(tmp_path):
+    rows = "".join(f"{a},{b},{'xyz'[label]}\n" for (a, b), label in zip(X[:, :2], y, strict=True))
+    (tmp_path / "a.csv").write_text("a,b,y\n" + rows + "a,b,y\n")
+    assert errors(tmp_path / "a.csv") == errors(X[:, :2], y)
+
+
 def test_a_table_of_sets_by_sizes_with_a_users_class(tmp_path):
     np.savez(tmp_path / "first.npz", X=X, y=y)
     np.savez(tmp_path / "second.npz", X=X[:, :4], y=y)

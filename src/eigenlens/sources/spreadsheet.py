@@ -70,7 +70,10 @@ def read_table(
             )
         padded = map(from_spreadsheet_cell, cells + [""] * len(header))
         named = {name: cell for name, cell in zip(header, padded, strict=False) if name}
-        if not all(named[name].lower() == titles[header.index(name)] for name in needed):
+        # Files that were joined repeat their header.
+        if any(
+            cell.lower() not in ("", titles[header.index(name)]) for name, cell in named.items()
+        ):
             rows.append(Row(origin, named))
     return list(filter(None, header)), rows
 
