@@ -71,6 +71,14 @@ def test_laplacianfaces_collapse_each_class_whatever_the_order_of_the_rows():
     np.testing.assert_allclose(SLPP().textbook().fit(X[::-1], y[::-1]).transform(X), Z, atol=1e-6)
 
 
+def test_laplacianfaces_are_the_limit_of_no_shrinkage():
+    X, y = blobs(d=70)
+    X += 2
+    tied, shrunk = (SLPP().textbook(shrinkage=g).fit(X, y).components_ for g in (0, 1e-7))
+    np.testing.assert_allclose(tied @ tied.T, np.eye(3), atol=1e-8)
+    np.testing.assert_allclose(tied, shrunk, atol=1e-4)
+
+
 def test_overrides_win_and_the_original_is_untouched():
     method = LDA(2, shrinkage=0.3)
     changed = method.textbook(pca_size=9)

@@ -101,10 +101,10 @@ def _solve_against_sum(A: Array | Factored, B: Array, count: int) -> tuple[Array
     total = B + (A.dense() if isinstance(A, Factored) else A)
     shares, directions = solve(Problem(A, total), len(B))
     # Null directions tie, so any rotation of them is a solution, and the choice shows once they
-    # are scaled. Making them triangular on the weakest axes keeps rounding from deciding.
+    # are scaled. Take the orthogonal ones, which are the limit as the shrinkage goes to zero.
     null = int((shares > 1 - 1e-9).sum())
-    weakest = np.linalg.eigh(total)[1][:, :null]
-    directions[:, :null] = directions[:, :null] @ np.linalg.qr(directions[:, :null].T @ weakest)[0]
+    tied = directions[:, :null]
+    directions[:, :null] = tied @ np.linalg.eigh(tied.T @ tied)[1]
     shares[:null] = 1
     return (shares / np.maximum(1 - shares, np.finfo(float).eps))[:count], directions[:, :count]
 
@@ -113,6 +113,9 @@ def solve_path(problem: Problem, count: int, shrinkages: Sequence[float]) -> Ite
     """The directions of ``solve`` for each shrinkage, from one decomposition of B."""
     A, B = problem.numerator, problem.denominator
     assert B is not None
+    if len(shrinkages) == 1:
+        yield solve(problem, count, shrinkages[0])[1]
+        return
     spectrum, axes = np.linalg.eigh(B)
     spectrum = np.maximum(spectrum, 0)
     rotated = A.factor @ axes if isinstance(A, Factored) else axes.T @ A @ axes
