@@ -258,9 +258,9 @@ def test_parts_are_limited_by_labelled_photos_and_alike_in_the_folds(weights, st
     from eigenlens import BlendedLDA
 
     class Spy(BlendedLDA):
-        def learn(self, X, y, parts=None):
+        def learn(self, X, y, parts, groups):
             seen.append(parts is not None)
-            return super().learn(X, y, parts)
+            return super().learn(X, y, parts, groups)
 
     for limit, expected in [(12, True), (11, False)]:
         seen = []

@@ -6,6 +6,7 @@ import reference
 from hypothesis import given
 from hypothesis import strategies as st
 from matrices import assert_same_shape, blobs, make
+from scipy.spatial.distance import pdist
 
 from eigenlens.subspace.catalogue import METHODS
 
@@ -40,3 +41,15 @@ def test_invariance_to_scale_shift_and_row_order(name, data, scale, shift, seed)
         make(name, 2).fit(moved[order], y[order]).transform(moved),
         make(name, 2).fit_transform(X, y),
     )
+
+
+@every_method
+@given(st.integers(0, 10**6), st.sampled_from([None, 0.1]), st.sampled_from(["PCA", "any"]))
+def test_rotating_the_columns_moves_no_distance(name, seed, shrinkage, rotation):
+    random = np.random.default_rng(seed)
+    # As in pictures, a few directions hold the classes, and many hold a little noise.
+    X, y = blobs(n=30, d=4, classes=3, seed=seed, spread=2)
+    X = X @ random.normal(size=(4, 20)) + 0.01 * random.normal(size=(30, 20))
+    axes = np.linalg.svd(X - X.mean(axis=0) if rotation == "PCA" else random.normal(size=(20, 20)))
+    plain, rotated = (make(name, 2, shrinkage).fit_transform(r, y) for r in (X, X @ axes[2].T))
+    assert_same_shape(pdist(rotated), pdist(plain))

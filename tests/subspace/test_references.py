@@ -16,6 +16,8 @@ from eigenlens.subspace.catalogue import METHODS
 
 
 def assert_agrees(estimator, matrices, X, y, shrinkage):
+    if hasattr(estimator, "rescale"):
+        estimator.set_params(rescale="never")
     estimator.fit(X, y)
     values, directions = reference.solve(matrices, X, y, estimator.n_components_, shrinkage)
     np.testing.assert_allclose(estimator.eigenvalues_, values, rtol=1e-5)

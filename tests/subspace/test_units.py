@@ -4,13 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from matrices import SUPERVISED, accuracy, blobs, make
+from scipy.spatial.distance import pdist
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
+from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from eigenlens import LDA, SDA
+from eigenlens import LDA, OLPP, SDA
 from eigenlens.errors import DataError
 from eigenlens.subspace.catalogue import METHODS
 
@@ -35,12 +37,23 @@ def test_lda_is_within_a_point_of_scikit_learns_on_raw_tables(load):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("shrinkage", ["auto", 0.1])
 @pytest.mark.parametrize("name", RATIO_METHODS)
-def test_a_unix_time_wrecks_no_ratio_method(name, dtype):
+def test_only_labels_can_ask_for_rescaling(name, shrinkage, dtype):
     X, y = timed_iris()
-    Z = make(name).fit(X[::2].astype(dtype), y[::2]).transform(X)
-    assert Z.shape[1] >= 2
+    method = make(name, shrinkage=shrinkage)
+    if name not in SUPERVISED:
+        assert method.fit(X.astype(dtype)).units_ is None
+        method.set_params(rescale="always")
+    Z = method.set_params(n_components=2).fit(X[::2].astype(dtype), y[::2]).transform(X)
     assert accuracy(Z[::2], y[::2], Z[1::2], y[1::2]) > 0.85
+
+
+def test_a_unix_time_is_noticed_with_two_wide_rows_a_class():
+    X, y = blobs(n=60, d=300, classes=15, spread=0.6)
+    X[:, 0] = 1.7e9 + 1e7 * X[:, 0] ** 2
+    Z = LDA().fit(X[:30], y[:30]).transform(X)
+    assert accuracy(Z[:30], y[:30], Z[30:], y[30:]) > 0.7
 
 
 @pytest.mark.parametrize("units", [[1e9, 1, 1, 1], [1e-9, 1, 1, 1], [1e3, 1e-3, 7, 1e8], [9] * 4])
@@ -56,6 +69,22 @@ def test_columns_in_like_units_are_left_alone():
     assert LDA(shrinkage=0.3, rescale="always").fit(X, y).units_[20] == 16
     assert LDA(rescale="never").fit(*timed_iris()).n_components_ == 1
     assert LDA(shrinkage=0.3).fit([[0, 0, 0], [1, 1, 40]], [0, 1]).units_ is None
+
+
+@pytest.mark.parametrize("shrinkage", ["auto", 0.1, 0])
+def test_principal_components_with_columns_of_rounding_change_no_answer(shrinkage):
+    X, y = load_digits(return_X_y=True)
+    rotated = PCA(svd_solver="full").fit(X[:300]).transform(X)
+    plain, turned = (
+        pdist(LDA(shrinkage=shrinkage).fit(rows[:300], y[:300]).transform(rows[300:400]))
+        for rows in (X, rotated)
+    )
+    np.testing.assert_allclose(turned, plain, rtol=1e-5)
+
+
+def test_olpp_is_orthonormal_on_raw_wine():
+    components = OLPP(3).fit(load_wine().data).components_
+    np.testing.assert_allclose(components @ components.T, np.eye(3), atol=1e-10)
 
 
 def test_validation_keeps_a_wide_column_that_tells_the_classes_apart():

@@ -14,10 +14,11 @@ from eigenlens.evaluation.methods import compared_methods
 from eigenlens.evaluation.protocol import Protocol
 from eigenlens.evaluation.report import tables
 from eigenlens.evaluation.results import MethodResult, Results
-from eigenlens.evaluation.samples import gather, row_identities
+from eigenlens.evaluation.samples import gather
 from eigenlens.evaluation.statement import stated_protocol
 from eigenlens.evaluation.trials import Data, run_trial
 from eigenlens.features.describe import Runner
+from eigenlens.numerics.splits import row_identities
 from eigenlens.parameters import check_choice
 from eigenlens.sources.matrices import read_splits
 from eigenlens.subspace.catalogue import is_reconstruction

@@ -1,9 +1,7 @@
 """The rows of a comparison, from arrays, a matrix file or photos described once."""
 
-import hashlib
 import os
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ from eigenlens.errors import DataError
 from eigenlens.features.describe import Runner, describe_readable
 from eigenlens.features.pipelines import resolve_features
 from eigenlens.numerics.arrays import UNLABELLED, Array
-from eigenlens.numerics.splits import merge_groups
+from eigenlens.numerics.splits import merge_groups, row_identities
 from eigenlens.recognition.groups import related_photos
 from eigenlens.sources.collection import labelled_photos, listed_photos
 from eigenlens.sources.entry import clean_label, label_key
@@ -68,16 +66,6 @@ def _stacked(first: Any, second: Any) -> Any:
     if sparse.issparse(first) or sparse.issparse(second):
         return sparse.vstack([sparse.csr_array(first), sparse.csr_array(second)], format="csr")
     return np.vstack([first, second])
-
-
-def row_identities(X: Any) -> Array:
-    """A number for each row, shared by its exact copies."""
-    if sparse.issparse(X):
-        rows = (np.append(X.indices[a:b], X.data[a:b]) for a, b in pairwise(X.indptr))
-    else:
-        rows = (row + 0.0 for row in np.ascontiguousarray(X))
-    digests = [hashlib.sha256(row.data).digest() for row in rows]
-    return np.unique(digests, return_inverse=True)[1]
 
 
 def gather(

@@ -41,9 +41,10 @@ class Span:
     its entry in ``units``.
     """
 
-    def __init__(self, X: Rows, units: Array | None = None) -> None:
+    def __init__(self, X: Rows, units: Array | None = None, rows: Array | None = None) -> None:
         self._given, self.units = X, units
-        self.rows: Array = np.arange(X.shape[0])
+        self.rows: Array = np.arange(X.shape[0]) if rows is None else rows
+        X = self.X
         self._axes: Array | None = None
         self._wide = X.shape[1] >= X.shape[0]
         if is_sparse(X):
@@ -95,10 +96,14 @@ class Span:
         return self._given if len(self.rows) == self._given.shape[0] else self._given[self.rows]
 
     def part(self, kept: Array) -> Span:
-        """The span of some, but not all, of the points."""
-        part = Span(self.points[kept])
-        part._given, part.units, part.rows = self._given, self.units, self.rows[kept]
+        """The span of some, but not all, of the rows."""
+        part = Span(self.points_of(kept))
+        part._given, part.units, part.rows = self._given, self.units, kept
         return part
+
+    def points_of(self, rows: Array) -> Array:
+        """By their numbers in ``fit``, for a span whose own rows are in order."""
+        return self.points[np.searchsorted(self.rows, rows)]
 
     def keep_leading(self, count: int) -> None:
         """Cut the points to their first principal components."""

@@ -33,6 +33,18 @@ def check_room(height: int, width: int) -> None:
         )
 
 
+def column_units(X: Rows) -> tuple[Array, Array]:
+    """What to divide each column by to put all in like units, and which columns vary.
+
+    It is the range, because a standard deviation would blow up columns that are rarely set.
+    """
+    ends = X.min(axis=0), X.max(axis=0)
+    low, high = ((end.toarray() if is_sparse(X) else end).astype(float) for end in ends)
+    ranges, sizes = high - low, np.maximum(high, -low)
+    varying = ranges > 4 * np.finfo(X.dtype).eps * sizes
+    return np.where(varying, ranges, np.where(sizes > 0, sizes, 1)), varying
+
+
 def in_units(X: Rows, units: Array | None) -> Rows:
     """Each column divided by its unit."""
     if units is None:

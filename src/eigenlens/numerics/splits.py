@@ -1,6 +1,8 @@
 """Splitting labelled rows so that related ones stay on one side."""
 
+import hashlib
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +15,18 @@ from eigenlens.numerics.arrays import (
     squared_lengths,
     unit_rows,
 )
+from eigenlens.numerics.sparse_rows import Rows, is_sparse
+
+
+def row_identities(X: Rows) -> Array:
+    """A number for each row, shared by its exact copies."""
+    if is_sparse(X):
+        X = X.sorted_indices()
+        rows = (np.append(X.indices[a:b], X.data[a:b]) for a, b in pairwise(X.indptr))
+    else:
+        rows = (row + 0.0 for row in np.ascontiguousarray(X))
+    digests = [hashlib.sha256(row.data).digest() for row in rows]
+    return np.unique(digests, return_inverse=True)[1]
 
 
 def merge_groups(keys: Sequence[Array]) -> Array:

@@ -25,7 +25,7 @@ from eigenlens.parameters import check_transformer
 from eigenlens.recognition.space import Space, preprocessed
 from eigenlens.subspace.base import FLOATS, Shrinkage
 from eigenlens.subspace.catalogue import AUTO, declared_labels
-from eigenlens.subspace.labels import encode_labels
+from eigenlens.subspace.labels import encode_groups, encode_labels, fit_with_groups
 from eigenlens.subspace.lda import LDA
 from eigenlens.subspace.sda import SDA
 from eigenlens.subspace.spec import MethodSpec, describe_method
@@ -44,7 +44,7 @@ class SubspaceClassifier(
     labels: ClassVar[str] = "some"
 
     @abstractmethod
-    def learn(self, X: Array, y: Array, parts: Array | None = None) -> Learnt:
+    def learn(self, X: Array, y: Array, parts: Array | None, groups: Array) -> Learnt:
         """The space for checked rows, whose ``y`` numbers the classes, or is -1."""
 
     @abstractmethod
@@ -54,11 +54,18 @@ class SubspaceClassifier(
     def takes_unlabelled(self) -> bool:
         return True
 
-    def fit(self, X: ArrayLike, y: ArrayLike, parts: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        parts: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Learn from (n_samples, n_features). Beside two or more classes, -1 is no label.
 
         ``parts``, of shape (n_samples, n_parts, n_features), are further views of each sample,
-        such as crops. They shape the space, and are never a nearest neighbour.
+        such as crops. They shape the space, and are never a nearest neighbour. Rows with the
+        same value in ``groups`` share an inner fold.
         """
         rows = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
         partial = y is not None and len(np.unique(np.asarray(y, str))) > 2
@@ -66,7 +73,7 @@ class SubspaceClassifier(
         views = None if parts is None else np.asarray(parts, rows.dtype)
         if views is not None and (views.ndim != 3 or views.shape[::2] != rows.shape):
             raise DataError(f"parts has shape {views.shape}; give (n_samples, n_parts, n_features)")
-        self.space_, self.method_ = self.learn(rows, numbers, views)
+        self.space_, self.method_ = self.learn(rows, numbers, views, encode_groups(rows, groups))
         embedded = self.space_.embed(rows[numbers >= 0])
         self._search = NearestNeighbour(
             embedded, numbers[numbers >= 0], with_means=self.space_.class_means
@@ -137,30 +144,30 @@ class BlendedLDA(SubspaceClassifier):
             MethodSpec(AUTO, self.get_params()) if type(self) is BlendedLDA else type(self).__name__
         )
 
-    def learn(self, X: Array, y: Array, parts: Array | None = None) -> Learnt:
-        # Parts of one photo would sit on both sides of the inner folds, so they fix the shrinkage.
-        shrinkage = (
-            constants.BLEND_SHRINKAGE
-            if parts is not None and self.shrinkage == "auto"
-            else self.shrinkage
-        )
+    def learn(self, X: Array, y: Array, parts: Array | None, groups: Array) -> Learnt:
+        settings: dict[str, Any] = {"shrinkage": self.shrinkage}
+        if parts is not None:  # which would sit on both sides of the inner folds, so none are made
+            settings["rescale"] = "never"
+            if self.shrinkage == "auto":
+                settings["shrinkage"] = constants.BLEND_SHRINKAGE
         if not (y == UNLABELLED).any():
-            return self._learn_with(LDA(shrinkage=shrinkage), X, y, parts)
-        first = self._learn_with(SDA(shrinkage=shrinkage), X, y, parts)
+            return self._learn_with(LDA(**settings), X, y, parts, groups)
+        first = self._learn_with(SDA(**settings), X, y, parts, groups)
         if first.method is None:
             return first
         guessed = _with_sure_guesses(first.space, X, y)
-        return self._learn_with(SDA(shrinkage=shrinkage), X, guessed, parts)
+        return self._learn_with(SDA(**settings), X, guessed, parts, groups)
 
     @staticmethod
-    def _learn_with(method: LDA, X: Array, y: Array, parts: Array | None) -> Learnt:
+    def _learn_with(method: LDA, X: Array, y: Array, parts: Array | None, groups: Array) -> Learnt:
         views, views_y = _with_parts(X, y, parts)
         whitening = _whitening(views, views_y)
         # Without parts a class is less compact, and its mean raised the error.
         class_means = parts is not None
         if _nothing_to_separate(X, y):
             return Learnt(Space(None, whitening, blend=True, class_means=class_means), None)
-        projection = method.fit(views, views_y).projection().leading(constants.MOST_DIRECTIONS)
+        method.fit(views, views_y, groups if parts is None else None)
+        projection = method.projection().leading(constants.MOST_DIRECTIONS)
         bias = _rms_length(projection(_sample(X, y)))
         return Learnt(
             Space(projection, whitening, bias, blend=True, class_means=class_means), method
@@ -179,11 +186,11 @@ class NearestInSubspace(SubspaceClassifier):
     def takes_unlabelled(self) -> bool:
         return declared_labels(self.method) != "yes"
 
-    def learn(self, X: Array, y: Array, parts: Array | None = None) -> Learnt:
+    def learn(self, X: Array, y: Array, parts: Array | None, groups: Array) -> Learnt:
         whitening = _whitening(*_with_parts(X, y, parts))
         if self.method is None or _nothing_to_separate(X, y):
             return Learnt(Space(None, whitening), None)
-        fitted = clone(self.method).fit(X, y)
+        fitted = fit_with_groups(clone(self.method), X, y, groups)
         projection = fitted.projection() if describe_method(fitted) else fitted.transform
         projected = np.asarray(projection(_sample(X, y)))
         if not np.isfinite(projected).all():
@@ -205,10 +212,10 @@ class Preprocessed(SubspaceClassifier):
     def takes_unlabelled(self) -> bool:
         return self.classifier.takes_unlabelled()
 
-    def learn(self, X: Array, y: Array, parts: Array | None = None) -> Learnt:
+    def learn(self, X: Array, y: Array, parts: Array | None, groups: Array) -> Learnt:
         fitted = clone(self.preprocessing).fit(X[y >= 0], y[y >= 0])
         rows, parts = preprocessed(fitted, X, parts)
-        space, method = self.classifier.learn(rows, y, parts)
+        space, method = self.classifier.learn(rows, y, parts, groups)
         return Learnt(replace(space, preprocessing=fitted), method)
 
 

@@ -32,7 +32,7 @@ def train(
 ) -> Model:
     """A model whose review has no accuracy yet; see ``cross_validated``."""
     photos, groups = gallery.photos, related_photos(gallery.photos)
-    space, method = _learn(classifier, photos, np.arange(len(photos)))
+    space, method = _learn(classifier, photos, groups, np.arange(len(photos)))
     spec = classifier.described()
     name, parameters = (spec, None) if isinstance(spec, str) else (spec.name, {**spec.parameters})
     fitted_name = (describe_method(method) or MethodSpec(name)).name
@@ -69,7 +69,7 @@ def cross_validated(
     ``before_each`` is called for each held-out photo, and may raise to stop the work.
     """
     photos, groups = model.gallery.photos, related_photos(model.gallery.photos)
-    learn = partial(_learn, classifier or saved_classifier(model.recipe), photos)
+    learn = partial(_learn, classifier or saved_classifier(model.recipe), photos, groups)
     held = cross_validate(
         photos, groups, lambda rows: learn(rows).space, model.recipe.seed, before_each
     )
@@ -80,11 +80,11 @@ def saved_classifier(recipe: Recipe) -> SubspaceClassifier:
     return classifier_for(MethodSpec(recipe.method, recipe.parameters or {}))
 
 
-def _learn(classifier: SubspaceClassifier, photos: Photos, rows: Array) -> Learnt:
+def _learn(classifier: SubspaceClassifier, photos: Photos, groups: Array, rows: Array) -> Learnt:
     y = photos.y[rows]
     rows = rows[(y >= 0) | ((y == UNLABELLED) & classifier.takes_unlabelled())]
     # Decided by all the photos, so that a fold tests the recipe that is saved.
     with_parts = photos.parts.size > 0 and (photos.y >= 0).sum() <= constants.PARTS_UP_TO
     chosen = slice(None) if len(rows) == len(photos) else rows  # a slice copies nothing
     parts = photos.parts[chosen] if with_parts else None
-    return classifier.learn(photos.descriptor[chosen], photos.y[chosen], parts)
+    return classifier.learn(photos.descriptor[chosen], photos.y[chosen], parts, groups[chosen])

@@ -13,16 +13,16 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from eigenlens import constants
 from eigenlens.errors import DataError, ParameterError
-from eigenlens.numerics.arrays import Array, unit_rows
+from eigenlens.numerics.arrays import Array, squared_lengths, unit_rows
 from eigenlens.numerics.eigenproblem import Problem, count_for_share, fixed_signs, solve
 from eigenlens.numerics.projection import Projection
 from eigenlens.numerics.span import Span
-from eigenlens.numerics.sparse_rows import Rows, column_means, in_units, is_sparse
+from eigenlens.numerics.sparse_rows import Rows, column_means, column_units, in_units, is_sparse
 from eigenlens.parameters import check_choice, check_count, check_number
 from eigenlens.subspace.conventions import WithConventions, with_constructor
-from eigenlens.subspace.labels import encode_labels
-from eigenlens.subspace.tuning import SHRINKAGES, Settings, choose_settings
-from eigenlens.subspace.units import candidate_units, column_units
+from eigenlens.subspace.folds import ENOUGH_ROWS, InnerFolds
+from eigenlens.subspace.labels import encode_groups, encode_labels
+from eigenlens.subspace.tuning import SHRINKAGES, Settings, Tuning
 
 Shrinkage = float | Literal["auto"]
 Rescale = Literal["auto", "always", "never"]
@@ -89,18 +89,23 @@ class SubspaceMethod(Projector):
     def _problem(self, span: Span, y: Array) -> Problem:
         """A and B for ``span.points``, whose classes ``y`` numbers from 0."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Learn the directions from (n_samples, n_features), and labels if the method uses any."""
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Learn the directions from (n_samples, n_features), and labels if the method uses any.
+
+        Rows with the same value in ``groups``, such as one recording's, share an inner fold.
+        """
         rows = self._rows(X, ensure_min_samples=2)
         self.check_size(rows.shape[0])
         labels = np.zeros(rows.shape[0], int)
         if self.labels != "no":
             name, partial = type(self).__name__, self.labels == "some"
             self.classes_, labels = encode_labels(rows, y, name, partial)
-        return self._fit(rows, labels)
+        return self._fit(rows, labels, encode_groups(rows, groups))
 
-    def _fit(self, rows: Rows, labels: Array) -> Self:
-        span, (shrinkage, count, _) = self._settle(rows, labels)
+    def _fit(self, rows: Rows, labels: Array, groups: Array) -> Self:
+        span, (shrinkage, count) = self._settle(rows, labels, groups)
         problem = self._problem(span, labels).without_zeros(span)
         values, directions = self._solve(problem, count, shrinkage)
         count = self._keep(values)
@@ -145,9 +150,14 @@ class SubspaceMethod(Projector):
     def _counts(self, span: Span, y: Array) -> Sequence[int]:
         """The numbers of directions to choose among."""
         most = self._most_components(span, y)
-        if self.n_components is None:
-            return sorted({min(count, most) for count in self._default_counts(span, y)})
-        return [check_components(self.n_components, most)]
+        if self.n_components is not None:
+            check_components(self.n_components, most)
+        return self._counts_up_to(most, span, y)
+
+    def _counts_up_to(self, most: int, span: Span, y: Array) -> Sequence[int]:
+        if self.n_components is not None:
+            return [min(most, check_count("n_components", self.n_components))]
+        return sorted({min(count, most) for count in self._default_counts(span, y)})
 
     def _most_components(self, span: Span, y: Array) -> int:
         return span.rank
@@ -157,7 +167,7 @@ class SubspaceMethod(Projector):
             return [count_for_share(np.linalg.eigvalsh(span.total), VARIANCE_SHARE)]
         return [int(y.max())]
 
-    def _settle(self, rows: Rows, y: Array) -> tuple[Span, Settings]:
+    def _settle(self, rows: Rows, y: Array, groups: Array) -> tuple[Span, Settings]:
         """The points to work on, and the shrinkage and number of directions to solve for."""
         span = Span(rows)
         return span, Settings(0, self._counts(span, y)[0])
@@ -184,7 +194,8 @@ class RatioMethod(SubspaceMethod):
     Parameters
     ----------
     rescale : "auto", "always" or "never"
-        Whether to divide each column by its range first. "auto" does where units differ widely.
+        Whether to divide each column by its range first. "auto" does where the labels show,
+        on inner folds, that it helps.
     direction_scale : "scatter" or "unit"
         Directions have p'Bp = n_samples, or length one.
     pca_size : int, "n-c" or None
@@ -205,35 +216,52 @@ class RatioMethod(SubspaceMethod):
     def _textbook(self) -> dict[str, Any]:
         return {"shrinkage": 0, "rescale": "never", "direction_scale": "unit", "pca_size": "n-c"}
 
-    def _settle(self, rows: Rows, y: Array) -> tuple[Span, Settings]:
-        shrinkages: Sequence[float] = (
-            [constants.DEFAULT_SHRINKAGE] if self.labels == "no" else SHRINKAGES
-        )
-        if self.shrinkage != "auto":
-            shrinkages = [check_number('shrinkage, unless "auto",', self.shrinkage, 0, 1)]
-        tried = []
-        for units in self._candidate_units(rows, can_validate=len(shrinkages) > 1):
-            span = Span(rows, units)
-            span.keep_leading(self._pca_count(y) or span.rank)
-            counts = self._counts(span, y)
-            settings = Settings(shrinkages[0], counts[0])
-            if len(shrinkages) > 1 or len(counts) > 1:
-                settings = choose_settings(span, y, self._problem, shrinkages, counts)
-            tried.append((span, settings))
-        span, settings = max(tried, key=lambda pair: pair[1].score)
+    def _settle(self, rows: Rows, y: Array, groups: Array) -> tuple[Span, Settings]:
+        rescale = check_choice("rescale", self.rescale, get_args(Rescale))
+        span = self._span(rows, y, self._known_units(rows))
+
+        def folds(most: int) -> InnerFolds:
+            return InnerFolds.of(rows, squared_lengths(span.points), y, groups).thinned(most)
+
+        if rescale == "auto" and self.labels != "no" and span.units is None:
+            units = column_units(rows)[0]
+            if self._rescaling_helps(span, units, folds(constants.RESCALING_ROWS)):
+                span = self._span(rows, y, units)
+        shrinkages, counts = self._shrinkages(), self._counts(span, y)
+        settings = Settings(shrinkages[0], counts[0])
+        if len(shrinkages) > 1 or len(counts) > 1:
+            settings = Tuning(self._problem, shrinkages, counts).best(span, folds(ENOUGH_ROWS))
         self.shrinkage_ = settings.shrinkage
         return span, settings
 
-    def _candidate_units(self, rows: Rows, can_validate: bool) -> Sequence[Array | None]:
-        if check_choice("rescale", self.rescale, get_args(Rescale)) == "auto":
-            return candidate_units(rows, can_validate)
-        return [column_units(rows)[0] if self.rescale == "always" else None]
+    def _shrinkages(self) -> Sequence[float]:
+        if self.shrinkage != "auto":
+            return [check_number('shrinkage, unless "auto",', self.shrinkage, 0, 1)]
+        return [constants.DEFAULT_SHRINKAGE] if self.labels == "no" else SHRINKAGES
+
+    def _known_units(self, rows: Rows) -> Array | None:
+        """What to divide the columns by, where that needs no trial."""
+        return column_units(rows)[0] if self.rescale == "always" else None
+
+    def _rescaling_helps(self, raw: Span, units: Array, folds: InnerFolds) -> bool:
+        y = folds.labels
+        try:
+            rescaled = self._span(raw.X, y, units, folds.rows)
+        except DataError:  # the sampled rows are all alike
+            return False
+        counts = self._counts_up_to(rescaled.rank, rescaled, y)
+        return Tuning(self._problem, self._shrinkages(), counts).favours(rescaled, raw, folds)
+
+    def _span(self, X: Rows, y: Array, units: Array | None, rows: Array | None = None) -> Span:
+        span = Span(X, units, rows)
+        span.keep_leading(self._pca_count(y[span.rows]) or span.rank)
+        return span
 
     def _pca_count(self, y: Array) -> int | None:
         if self.pca_size is None:
             return None
         if self.pca_size == "n-c":
-            return max(1, len(y) - int(y.max()) - 1)
+            return max(1, len(y) - len(np.unique(y[y >= 0])))
         return check_count('pca_size, unless "n-c" or None,', self.pca_size)
 
     @property

@@ -59,16 +59,18 @@ class GraphEmbedding(RatioMethod):
     n_components: int | None = None
     labels: Literal["yes", "no", "some"] = "yes"  # type: ignore[misc]  # elsewhere a ClassVar
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
         """Learn the directions from (n_samples, n_features), and labels unless ``labels="no"``."""
         check_choice("labels", self.labels, ["yes", "no", "some"])
-        return super().fit(X, y)
+        return super().fit(X, y, groups)
 
-    def _fit(self, rows: Rows, labels: Array) -> Self:
+    def _fit(self, rows: Rows, labels: Array, groups: Array) -> Self:
         for name, graph in [("intrinsic", self.intrinsic), ("penalty", self.penalty)]:
             if graph is not None and not callable(graph):
                 _check_size(name, _weights(name, graph), len(labels))
-        return super()._fit(rows, labels)
+        return super()._fit(rows, labels, groups)
 
     def _problem(self, span: Span, y: Array) -> Problem:
         X, intrinsic = span.points, self._graph("intrinsic", span, y)

@@ -13,6 +13,7 @@ from eigenlens.numerics.projection import Projection, gaussian_kernel
 from eigenlens.numerics.sparse_rows import dense
 from eigenlens.parameters import check_count, check_number
 from eigenlens.subspace.base import Projector, SubspaceMethod
+from eigenlens.subspace.labels import fit_with_groups
 from eigenlens.subspace.pca import PCA
 
 
@@ -57,7 +58,9 @@ class Kernelized(Projector):
         self.n_landmarks = n_landmarks
         self.gamma = gamma
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
         """Learn from (n_samples, n_features), and labels if the method uses any."""
         method = self._method()
         rows = dense(self._rows(X, ensure_min_samples=2))
@@ -83,7 +86,7 @@ class Kernelized(Projector):
             mapped[block] = kernel @ whitening
             mean += kernel.sum(axis=0) / len(rows)
 
-        self.method_ = clone(method).fit(mapped, y)
+        self.method_ = fit_with_groups(clone(method), mapped, y, groups)
         self.eigenvalues_ = self.method_.eigenvalues_.astype(rows.dtype)
         self.n_components_ = self.method_.n_components_
         components = self.method_.components_ @ whitening

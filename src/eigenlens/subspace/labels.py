@@ -1,9 +1,9 @@
-"""Turning a user's labels into class numbers."""
+"""Turning a user's labels and groups into numbers."""
 
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_consistent_length, column_or_1d, has_fit_parameter
 
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import UNLABELLED, Array
@@ -44,3 +44,23 @@ def encode_labels(X: Rows, y: Any, method: str, partial: bool) -> tuple[Array, A
     labels = np.full(len(y), UNLABELLED)
     labels[labelled] = numbers
     return classes, labels
+
+
+def encode_groups(X: Rows, groups: Any) -> Array:
+    """A number for each row's group. A row with a missing or empty one is alone in its own."""
+    alone = np.arange(X.shape[0])
+    if groups is None:
+        return alone
+    groups = np.asarray(groups)
+    if groups.shape != alone.shape:
+        raise DataError(f"{len(alone)} rows have {groups.size} groups; give one for each")
+    names = groups.astype(str)
+    _, first, which = np.unique(names, return_index=True, return_inverse=True)
+    return np.where(missing_labels(groups) | (names == ""), alone, first[which])
+
+
+def fit_with_groups(estimator: Any, X: Any, y: Any, groups: Any) -> Any:
+    """Fit anyone's estimator, with the groups if it takes them."""
+    if has_fit_parameter(estimator, "groups"):
+        return estimator.fit(X, y, groups=groups)
+    return estimator.fit(X, y)

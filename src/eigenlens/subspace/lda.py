@@ -9,11 +9,17 @@ from eigenlens.numerics.arrays import Array
 from eigenlens.numerics.eigenproblem import Problem
 from eigenlens.numerics.scatter import class_scatters
 from eigenlens.numerics.span import Span
-from eigenlens.numerics.sparse_rows import MOST_DENSE, Rows, column_means, in_units, is_sparse
+from eigenlens.numerics.sparse_rows import (
+    MOST_DENSE,
+    Rows,
+    column_means,
+    column_units,
+    in_units,
+    is_sparse,
+)
 from eigenlens.subspace.base import RatioMethod, check_components
+from eigenlens.subspace.folds import ENOUGH_ROWS, InnerFolds
 from eigenlens.subspace.spectral_regression import discriminants
-from eigenlens.subspace.tuning import tuning_sample
-from eigenlens.subspace.units import column_units
 
 
 class LDA(RatioMethod):
@@ -44,18 +50,35 @@ class LDA(RatioMethod):
     def _most_components(self, span: Span, y: Array) -> int:
         return min(span.rank, int(y.max()))
 
-    def _fit(self, rows: Rows, labels: Array) -> Self:
-        # Regression solves LDA's own problem only, not a subclass's.
-        plain = type(self)._problem is LDA._problem and self.pca_size is None
-        if plain and is_sparse(rows) and rows.shape[0] * min(rows.shape) > MOST_DENSE:
-            return self._fit_by_regression(rows, labels)
-        return super()._fit(rows, labels)
+    @property
+    def _is_plain(self) -> bool:
+        """Whether it solves LDA's own problem, on all the columns, and not a subclass's."""
+        return type(self)._problem is LDA._problem and self.pca_size is None
 
-    def _fit_by_regression(self, rows: Rows, labels: Array) -> Self:
-        sample = tuning_sample((rows * rows).sum(axis=1), labels)
+    def _known_units(self, rows: Rows) -> Array | None:
+        unitless = self._is_plain and self.shrinkage == 0 and not self._unit_directions
+        if unitless and self.rescale == "auto":
+            # Fisher's directions are the same in any units, so rescaling only saves digits. It
+            # must not blow up a column that may be the rounding of the others.
+            units, varying = column_units(rows)
+            if (
+                varying.any()
+                and units[varying].min() > 1e3 * np.finfo(rows.dtype).eps * units[varying].max()
+            ):
+                return units
+        return super()._known_units(rows)
+
+    def _fit(self, rows: Rows, labels: Array, groups: Array) -> Self:
+        if self._is_plain and is_sparse(rows) and rows.shape[0] * min(rows.shape) > MOST_DENSE:
+            return self._fit_by_regression(rows, labels, groups)
+        return super()._fit(rows, labels, groups)
+
+    def _fit_by_regression(self, rows: Rows, labels: Array, groups: Array) -> Self:
+        folds = InnerFolds.of(rows, (rows * rows).sum(axis=1), labels, groups)
+        sample = folds.thinned(ENOUGH_ROWS).rows
         sampled_labels = np.unique(labels[sample], return_inverse=True)[1]
         pilot = clone(self).set_params(n_components=None)
-        span, settings = pilot._settle(rows[sample], sampled_labels)
+        span, settings = pilot._settle(rows[sample], sampled_labels, groups[sample])
         self.shrinkage_ = settings.shrinkage
         self.units_ = None if span.units is None else column_units(rows)[0]
         values, directions = discriminants(in_units(rows, self.units_), labels, self.shrinkage_)

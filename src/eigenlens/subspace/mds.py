@@ -41,7 +41,9 @@ class MDS(SubspaceMethod):
     def _problem(self, span: Span, y: Array) -> Problem:
         return Problem(span.total)
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
         """Learn from (n_samples, n_features), or from (n_samples, n_samples) distances."""
         if check_choice("metric", self.metric, ["euclidean", "precomputed"]) == "euclidean":
             return super().fit(X)

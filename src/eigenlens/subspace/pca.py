@@ -39,7 +39,9 @@ class PCA(SubspaceMethod):
         self._variation, self._degrees_of_freedom = span.variation, len(y) - 1
         return Problem(span.total)
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
         """Learn the directions from (n_samples, n_features)."""
         super().fit(X)
         self.explained_variance_ = self.eigenvalues_ / self._degrees_of_freedom

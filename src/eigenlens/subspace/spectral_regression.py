@@ -15,8 +15,7 @@ from eigenlens.errors import ParameterError
 from eigenlens.numerics.arrays import Array, blocks, squared_lengths, unit_rows
 from eigenlens.numerics.eigenproblem import Factored, Problem, solve, top_eigenpairs
 from eigenlens.numerics.scatter import between_scatter
-from eigenlens.numerics.sparse_rows import Rows, check_room, column_means
-from eigenlens.subspace.units import column_units
+from eigenlens.numerics.sparse_rows import Rows, check_room, column_means, column_units
 
 _TOLERANCE = 1e-7
 _MOST_STEPS = 1000

@@ -24,13 +24,13 @@ class ClassmateCoded(RatioMethod):
     penalty: float = 0.05
     weight: float = 1.0
 
-    def _fit(self, rows: Array, labels: Array) -> Self:
+    def _fit(self, rows: Array, labels: Array, groups: Array) -> Self:
         if (largest := np.bincount(labels).max()) > MAX_DICTIONARY:
             raise DataError(
                 f"l1 codes take at most {MAX_DICTIONARY:,} rows a class, and one has {largest:,}; "
                 "fit on a sample, or use LDA or ISFT"
             )
-        return super()._fit(rows, labels)
+        return super()._fit(rows, labels, groups)
 
     def _codes(self, span: Span, y: Array, positive: bool = False) -> csr_array:
         return classmate_l1_codes(span.points, y, check_penalty(self.penalty), positive)
