@@ -4,13 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens.numerics.arrays import Array, blocks, product, squared_distances
+from eigenlens.numerics.arrays import Array, blocks, product
+from eigenlens.numerics.kernels import Kernel
 from eigenlens.numerics.sparse_rows import Rows, dense, is_sparse
-
-
-def gaussian_kernel(X: Array, landmarks: Array, gamma: float) -> Array:
-    centre = landmarks.mean(axis=0, dtype=float)  # keeps the digits of data far from the origin
-    return np.exp(-gamma * squared_distances(X - centre, landmarks - centre))
 
 
 @dataclass(frozen=True)
@@ -20,7 +16,7 @@ class Projection:
     mean: Array
     components: Array
     landmarks: Array | None = None
-    gamma: float = 0.0
+    kernel: Kernel | None = None
 
     def __call__(self, X: Rows) -> Array:
         if is_sparse(X) and self.landmarks is None:
@@ -29,8 +25,8 @@ class Projection:
         projected = np.empty((X.shape[0], len(self.components)), X.dtype)
         for rows in blocks(X.shape[0], max(len(self.mean), X.shape[1])):
             part = dense(X[rows])
-            if self.landmarks is not None:
-                part = gaussian_kernel(part, self.landmarks, self.gamma)
+            if self.kernel and self.landmarks is not None:
+                part = self.kernel(part, self.landmarks)
             projected[rows] = product(part - self.mean, self.components.T)
         return projected
 

@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +13,7 @@ from eigenlens.errors import ModelError
 from eigenlens.features.extractor import ImageExtractor
 from eigenlens.features.registry import DESCRIPTORS
 from eigenlens.numerics.arrays import Array
+from eigenlens.numerics.kernels import Kernel, KernelName
 from eigenlens.numerics.projection import Projection
 from eigenlens.numerics.whitening import Whitening
 from eigenlens.recognition.diagnostics import Review
@@ -32,7 +33,10 @@ class _SpaceSettings:
     bias: float
     blend: bool
     class_means: bool
-    gamma: Annotated[float, msgspec.Meta(ge=0)]
+    gamma: Annotated[float, msgspec.Meta(ge=0)] = 0.0  # 0 where there is no kernel
+    kernel: KernelName = "rbf"
+    degree: Annotated[int, msgspec.Meta(ge=1)] = 3
+    coef0: float = 1.0
 
 
 @dataclass
@@ -126,12 +130,13 @@ def _extractor(settings: dict[str, Any], weights: Path | None) -> ImageExtractor
 
 def _space_contents(space: Space) -> tuple[_SpaceSettings, dict[str, Array]]:
     arrays = {"whitening_mean": space.whitening.mean, "whitening_damping": space.whitening.damping}
-    gamma = 0.0
+    settings = _SpaceSettings(space.bias, space.blend, space.class_means)
     if isinstance(space.projection, Projection):
         arrays |= {"mean": space.projection.mean, "components": space.projection.components}
-        if space.projection.landmarks is not None:
-            arrays["landmarks"], gamma = space.projection.landmarks, space.projection.gamma
-    return _SpaceSettings(space.bias, space.blend, space.class_means, gamma), arrays
+        if (kernel := space.projection.kernel) and space.projection.landmarks is not None:
+            arrays["landmarks"] = space.projection.landmarks
+            settings.kernel, settings.gamma, settings.degree, settings.coef0 = astuple(kernel)
+    return settings, arrays
 
 
 def _read_space(file: Container, header: _Header, length: int) -> Space:
@@ -145,6 +150,9 @@ def _read_space(file: Container, header: _Header, length: int) -> Space:
         components = array("components", None, width)
         if not components.size:
             raise ValueError("components is empty")
-        projection = Projection(array("mean", width), components, landmarks, settings.gamma)
+        kernel = Kernel(settings.kernel, settings.gamma, settings.degree, settings.coef0)
+        projection = Projection(
+            array("mean", width), components, landmarks, kernel if settings.gamma else None
+        )
     whitening = Whitening(array("whitening_mean", length), array("whitening_damping", None, length))
     return Space(projection, whitening, settings.bias, settings.blend, settings.class_means)

@@ -1,24 +1,27 @@
 """A kernel form of any method."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.metrics import pairwise
 from sklearn.utils import get_tags
 
 from eigenlens.errors import DataError, ParameterError
-from eigenlens.numerics.arrays import blocks, spread_sample, squared_lengths
-from eigenlens.numerics.projection import Projection, gaussian_kernel
+from eigenlens.numerics.arrays import Array, blocks, spread_sample, squared_lengths
+from eigenlens.numerics.kernels import Kernel, KernelName
+from eigenlens.numerics.projection import Projection
 from eigenlens.numerics.sparse_rows import dense
-from eigenlens.parameters import check_count, check_number
+from eigenlens.parameters import check_choice, check_count, check_number
 from eigenlens.subspace.base import Projector, SubspaceMethod
 from eigenlens.subspace.labels import fit_with_groups
 from eigenlens.subspace.pca import PCA
 
 
 class Kernelized(Projector):
-    """Put a Nystroem map of the Gaussian kernel exp(-gamma |x - y|^2) before a method.
+    """Put a Nystroem map of a kernel before a method.
 
     This gives kernel PCA, kernel LDA and, through LPP, Laplacian eigenmaps for new points.
 
@@ -26,10 +29,15 @@ class Kernelized(Projector):
     ----------
     method : an eigenlens method or None
         None is PCA. Its parameters are reached as ``method__n_components`` and so on.
+    kernel : "rbf", "laplacian", "chi2", "poly", "sigmoid", "linear", "cosine" or a function
+        The names are scikit-learn's. A function takes two matrices of rows, as in ``SVC``.
     n_landmarks : int
         With no more rows than this the kernel is exact. The cost grows with its cube.
     gamma : float or None
-        By default 1 over the mean squared distance between rows.
+        By default 1 over the mean of what it multiplies: the kernel's distance between two rows,
+        or for "poly" and "sigmoid" a row's squared length.
+    degree, coef0
+        As in scikit-learn's "poly" and "sigmoid".
 
     Attributes
     ----------
@@ -51,12 +59,18 @@ class Kernelized(Projector):
         self,
         method: SubspaceMethod | None = None,
         *,
+        kernel: KernelName | Callable[[Array, Array], Array] = "rbf",
         n_landmarks: int = 1000,
         gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
     ) -> None:
         self.method = method
+        self.kernel = kernel
         self.n_landmarks = n_landmarks
         self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
 
     def fit(
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -68,30 +82,48 @@ class Kernelized(Projector):
         lengths = squared_lengths(rows - rows.mean(axis=0, dtype=float))
         if (rows == rows[0]).all():
             raise DataError("all rows of X are the same, so there is no direction to learn")
-        self.gamma_ = (
-            float(0.5 / lengths.mean())
-            if self.gamma is None
-            else check_number("gamma", self.gamma, strict=True)
-        )
         # Picking by distance from the mean needs no seed and ignores the order of the rows.
         order = np.argsort(lengths, kind="stable")
         landmarks = rows[spread_sample(order, check_count("n_landmarks", self.n_landmarks, 2))]
+        kernel = self._kernel(landmarks, lengths.mean())
+        self.gamma_ = kernel.gamma
 
-        spectrum, axes = np.linalg.eigh(gaussian_kernel(landmarks, landmarks, self.gamma_))
+        spectrum, axes = np.linalg.eigh(kernel(landmarks, landmarks))
+        if spectrum[-1] <= 0:
+            raise ParameterError("this kernel has no positive eigenvalue on X; choose another")
         stable = spectrum > 1e-10 * spectrum[-1]
         whitening = (axes[:, stable] / np.sqrt(spectrum[stable])) @ axes[:, stable].T
         mapped, mean = np.empty((len(rows), len(landmarks))), np.zeros(len(landmarks))
         for block in blocks(*mapped.shape):
-            kernel = gaussian_kernel(rows[block], landmarks, self.gamma_)
-            mapped[block] = kernel @ whitening
-            mean += kernel.sum(axis=0) / len(rows)
+            values = kernel(rows[block], landmarks)
+            mapped[block] = values @ whitening
+            mean += values.sum(axis=0) / len(rows)
 
         self.method_ = fit_with_groups(clone(method), mapped, y, groups)
         self.eigenvalues_ = self.method_.eigenvalues_.astype(rows.dtype)
         self.n_components_ = self.method_.n_components_
         components = self.method_.components_ @ whitening
-        self._projection = Projection(mean, components, landmarks, self.gamma_)
+        self._projection = Projection(mean, components, landmarks, kernel)
         return self
+
+    def _kernel(self, landmarks: Array, variance: float) -> Kernel:
+        if not callable(self.kernel):
+            check_choice("kernel, unless a function,", self.kernel, get_args(KernelName))
+        if self.gamma is not None:
+            gamma = check_number("gamma", self.gamma, strict=True)
+        elif self.kernel == "laplacian":
+            gamma = 1 / pairwise.manhattan_distances(landmarks).mean()
+        elif self.kernel == "chi2":
+            gamma = -1 / pairwise.additive_chi2_kernel(landmarks).mean()
+        elif self.kernel in ("poly", "sigmoid"):
+            gamma = 1 / squared_lengths(landmarks).mean()
+        else:
+            gamma = 0.5 / variance
+        degree, coef0 = (
+            check_count("degree", self.degree),
+            check_number("coef0", self.coef0, -np.inf),
+        )
+        return Kernel(self.kernel, float(gamma), degree, coef0)
 
     def textbook(self, **parameters: Any) -> Self:
         """An unfitted clone around the method's published form.

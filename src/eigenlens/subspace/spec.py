@@ -14,7 +14,7 @@ from eigenlens.subspace.catalogue import (
     named_row,
 )
 
-_KERNEL = {"gamma", "n_landmarks"}  # the parameters that are not the inner method's
+_KERNEL = {"kernel", "n_landmarks", "gamma", "degree", "coef0"}  # not the inner method's
 _OR = "/"  # between the values of a parameter that is to be tuned
 
 
@@ -87,6 +87,8 @@ def describe_method(estimator: Any) -> MethodSpec | None:
         return MethodSpec(NO_PROJECTION)
     parameters = estimator.get_params(deep=False)
     if type(estimator) is method_class("kernelized", "Kernelized"):
+        if callable(estimator.kernel):
+            return None
         inner = describe_method(parameters.pop("method") or METHODS["pca"].kind())
         return inner and MethodSpec(KERNEL_PREFIX + inner.name, {**inner.parameters, **parameters})
     name = type(estimator).__name__.lower()
