@@ -10,10 +10,11 @@ from benchmarks.accuracy import (
     piles,
     refusals,
     search,
+    significance,
 )
 from benchmarks.common import run_parts
 
 if __name__ == "__main__":
-    topics = buildings, refusals, altered, detection, search, piles, films, localisation, matrices
-    parts = [part for topic in topics for part in topic.PARTS]
+    photos = buildings, refusals, altered, detection, search, piles, films, localisation
+    parts = [part for topic in (*photos, matrices, significance) for part in topic.PARTS]
     run_parts("accuracy.md", parts, __doc__)

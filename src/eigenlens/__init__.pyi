@@ -2,7 +2,7 @@ from .archive.piles import sort_photos as sort_photos
 from .archive.search import find_photos as find_photos
 from .errors import EigenlensError as EigenlensError
 from .evaluation.comparison import compare as compare
-from .evaluation.comparison import compare_table as compare_table
+from .evaluation.table import compare_table as compare_table
 from .features.transformers import DinoV2 as DinoV2
 from .features.transformers import Gist as Gist
 from .features.transformers import Pixels as Pixels

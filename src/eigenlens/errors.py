@@ -17,6 +17,12 @@ class ParameterError(EigenlensError, ValueError):
     """A setting outside its range, or one that the data cannot support."""
 
 
+class TooManyComponentsError(ParameterError):
+    """More directions were asked for than the data gives."""
+
+    most: int
+
+
 class PhotoError(EigenlensError, ValueError):
     """One photo that cannot be read."""
 

@@ -3,11 +3,20 @@ import io
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from matrices import blobs
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
+from sklearn.model_selection import (
+    GroupKFold,
+    LeaveOneOut,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    cross_val_score,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -15,7 +24,6 @@ from sklearn.preprocessing import FunctionTransformer
 from eigenlens import ISFT, LDA, PCA, SDA, Gist, compare
 from eigenlens.errors import DataError, DataWarning, ParameterError
 from eigenlens.evaluation import samples
-from eigenlens.evaluation.significance import corrected_t_test, mcnemar_test
 
 X, y = blobs(n=120, d=20, classes=4, spread=0.6)
 
@@ -218,13 +226,7 @@ def test_listed_values_are_tuned_inside_the_training_rows():
     assert len({str(r.chosen) for results in chosen for r in results if r.name != "none"}) == 1
 
 
-def test_the_paired_tests_and_ties():
-    differences = np.array([0.02, 0.03, 0.01, 0.04])
-    # t = 0.025 / sqrt(0.000166667 (1/4 + 1)) = 1.732 on 3 degrees of freedom
-    assert corrected_t_test(differences, 500, 500) == pytest.approx(0.1817, abs=1e-4)
-    assert corrected_t_test(np.tile(differences, 50), 500, 500) > 0.02  # the plain test gives 1e-79
-    assert corrected_t_test(np.full(2, 1 / 200), 200, 200) > 0.5
-    assert mcnemar_test(np.arange(20) < 9, np.arange(20) == 19) == pytest.approx(22 / 1024)
+def test_methods_with_the_same_answers_are_all_best():
     found = compare(
         X,
         y,
@@ -237,7 +239,7 @@ def test_the_paired_tests_and_ties():
 
 @pytest.mark.parametrize("most_dense", [0, 10**6])
 def test_sparse_rows_give_what_dense_ones_do(most_dense, monkeypatch):
-    monkeypatch.setattr(samples, "_MOST_DENSE", most_dense)
+    monkeypatch.setattr(samples, "MOST_DENSE", most_dense)
     rows, options = (
         X * (X > 0),
         {"methods": "lda", "metric": "cosine", "n_splits": 2, "unit_length": True},
@@ -266,3 +268,83 @@ def test_given_parameters_win_over_the_textbook_preset():
         X, y, methods=dict(zip("abc", methods, strict=True)), per_class=6, n_splits=2, textbook=True
     )
     assert found["a"].errors == found["b"].errors != found["c"].errors != []
+
+
+def test_each_split_says_what_shrinkage_and_rescaling_it_chose():
+    timed = np.c_[X, 1e7 * np.random.default_rng(0).normal(size=len(X))]
+    methods = {"lda": "lda", "piped": make_pipeline(LDA()), "lpp": "lpp", "pca": "pca"}
+    found = compare(timed, y, methods=methods, n_splits=2)
+    fitted = [LDA().fit(timed[split.train], y[split.train]) for split in found.splits]
+    assert found["lda"].shrinkages == found["piped"].shrinkages == [m.shrinkage_ for m in fitted]
+    assert [found[name].as_dict()["rescaled"] for name in ("lda", "lpp", "pca")] == [
+        [True, True],
+        [False, False],
+        [],
+    ]
+    assert found["lda"].shrinkage_text.endswith("rescaled in 2 of 2")
+
+
+def test_groups_reach_the_inner_folds():
+    rows = np.tile(range(120), 3)
+    jittered = X[rows] + 0.01 * np.random.default_rng(0).normal(size=(360, 20))
+    found = compare(jittered, y[rows], groups=rows, methods="lda", per_class=12, n_splits=2)
+    trained = [(jittered[each], y[rows][each], rows[each]) for each, _, _ in found.splits]
+    assert found["lda"].shrinkages == [LDA().fit(*data).shrinkage_ for data in trained]
+    assert found["lda"].shrinkages != [LDA().fit(*data[:2]).shrinkage_ for data in trained]
+
+
+def test_a_small_class_is_noted_and_counts_in_full_when_balanced():
+    rare = (np.arange(600) % 33 == 0).astype(int)
+    rows = np.random.default_rng(0).normal(size=(600, 5)) + 0.3 * rare[:, None]
+    [caution] = compare(rows, rare, methods="lda").cautions
+    assert "always guessing the largest errs 3.0%, which no method beats" in caution
+    folds = StratifiedKFold()
+    found = compare(rows, rare, methods="lda", splits=folds, balanced=True, metric="euclidean")
+    pipeline = make_pipeline(LDA(), KNeighborsClassifier(1))
+    scores = cross_val_score(pipeline, rows, rare, cv=folds, scoring="balanced_accuracy")
+    assert found["lda"].errors == pytest.approx(1 - scores)
+    assert found.cautions == []
+    assert "Balanced error in" in found.to_latex()
+    with pytest.raises(DataError, match="only one class"):
+        compare(X, y, methods=[], splits=LeaveOneOut(), balanced=True)
+
+
+@pytest.mark.parametrize(
+    "splitter", [StratifiedKFold(3), GroupKFold(3), TimeSeriesSplit(3), LeaveOneOut()], ids=repr
+)
+def test_a_splitter_or_its_pairs_give_scikit_learns_scores(splitter):
+    groups = (120 - np.arange(120)) // 7 if isinstance(splitter, GroupKFold) else None
+    pipeline = make_pipeline(PCA(3), KNeighborsClassifier(1))
+    expected = 1 - cross_val_score(pipeline, X, y, groups=groups, cv=splitter)
+    for splits in (splitter, splitter.split(X, y, groups)):
+        found = compare(
+            X, y, methods={"pca": PCA(3)}, groups=groups, splits=splits, metric="euclidean"
+        )
+        assert found["pca"].errors == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"splits": [(range(10), range(9, 20))]}, "row 9 among both"),
+        ({"splits": StratifiedKFold(), "test": (X + 1, y)}, "no test set"),
+        ({"splits": 5}, "splitter"),
+        ({"splits": [(y == 0, y == 1)]}, "by number"),
+    ],
+)
+def test_bad_pairs_are_explained(options, message):
+    with pytest.raises((DataError, ParameterError), match=message):
+        compare(X, y, methods=[], **options)
+
+
+def test_a_data_frame_keeps_its_column_names():
+    frame = pd.DataFrame(X, columns=[f"c{number}" for number in range(20)])
+    picked = make_pipeline(make_column_transformer(("passthrough", ["c3", "c7", "c9"])), LDA())
+    turned = frame.iloc[80:, ::-1]
+    found = compare(frame[:80], y[:80], test=(turned, y[80:]), methods={"lda": picked})
+    plain = compare(X[:80, [3, 7, 9]], y[:80], test=(X[80:, [3, 7, 9]], y[80:]), methods="lda")
+    assert found["lda"].errors == plain["lda"].errors != []
+    with pytest.raises(DataError, match="column c0"):
+        compare(frame[:80], y[:80], test=(turned.rename(columns={"c0": "z"}), y[80:]))
+    with pytest.raises(DataError, match="only numbers"):
+        compare(frame.assign(town="Ely"), y)

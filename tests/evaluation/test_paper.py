@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +12,12 @@ from matrices import blobs
 from photo_sets import run
 from scipy import sparse
 from scipy.io import savemat
+from sklearn.decomposition import TruncatedSVD
+from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from eigenlens import compare
+from eigenlens import LDA, SLPP, Pixels, compare, compare_table
 from eigenlens.errors import DataError, DataWarning
 
 X, y = blobs(n=60, d=7, classes=3, spread=0.8)
@@ -99,13 +104,89 @@ def test_a_table_of_sets_by_sizes_with_a_users_class(tmp_path):
     assert "Mine (shrinkage=0.1/0.9)" in run(*words, cwd=tmp_path).stdout
 
 
-def test_the_stated_command_repeats_the_run(tmp_path):
-    np.savez(tmp_path / "data.npz", X=X, y=y)
-    np.savez(tmp_path / "splits.npz", a=[range(30), range(20, 50)], b=[range(9)])
-    first = compare(
-        tmp_path / "data.npz", methods="pca", splits=f"{tmp_path}/splits.npz:a", unit_length=True
+def repeated(found):
+    """The errors of its stated command, or None where it states none."""
+    said = found.protocol["summary"][-1]
+    if not said.startswith("To repeat: "):
+        return None
+    again = json.loads(run(*shlex.split(said)[3:], "--json", cwd=Path.cwd()).stdout)
+    return {each["method"]: each["errors"] for each in again["methods"]}
+
+
+def test_the_stated_command_repeats_a_run_on_matrices(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my sets").mkdir()
+    np.savez("data.npz", X=X[:, :2], y=y)  # of the same name, and not meant
+    np.savez("my sets/data.npz", X=X[:50], y=y[:50])
+    np.savez("my sets/test.npz", X=X[50:], y=y[50:])
+    np.savez("my sets/splits.npz", a=[range(30), range(20, 50)], b=[range(9)])
+    found = compare(
+        tmp_path / "my sets/data.npz",
+        methods=["pca", "sda", LDA(shrinkage=0.2), (SLPP(), {"n_neighbors": [1, 3]})],
+        splits=f"{tmp_path}/my sets/splits.npz:a",
+        test="my sets/test.npz",
+        unit_length=True,
+        balanced=True,
+        dimensions=1,
     )
-    assert "2 given splits from splits.npz:a" in first.protocol["summary"][1]
-    command = shlex.split(first.protocol["summary"][-1].removeprefix("To repeat: eigenlens"))
-    again = json.loads(run(*command, "--json", cwd=tmp_path).stdout)
-    assert [each["errors"] for each in again["methods"]] == [each.errors for each in first.methods]
+    assert "2 given splits from splits.npz:a" in found.protocol["summary"][1]
+    assert repeated(found) == {each.name: each.errors for each in found.methods}
+    assert str(tmp_path) not in json.dumps(found.as_dict())
+
+
+def test_the_stated_command_repeats_a_run_on_photos(street, monkeypatch):
+    monkeypatch.chdir(street.parent)
+    extra = sorted((street / "more").iterdir())
+    found = compare(street / "old", features="pixels", methods="sda", per_class=1, unlabelled=extra)
+    assert repeated(found) == {each.name: each.errors for each in found.methods}
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"features": Pixels(size=8)}, "64 pixels (size=8) numbers"),
+        ({"features": make_pipeline(Pixels(), StandardScaler())}, "then StandardScaler"),
+        ({"features": "pixels", "methods": {"pca": "pca:n_components=2"}}, "1,024 pixels numbers"),
+        ({"features": "pixels", "splits": KFold(2, shuffle=True, random_state=0)}, "pixels"),
+    ],
+)
+def test_no_command_is_stated_that_would_be_another_experiment(street, options, said):
+    found = compare(street / "old", **{"methods": "pca"} | options)
+    assert said in found.protocol["summary"][0]
+    assert repeated(found) is None
+
+
+def test_given_splits_with_one_key_are_two_columns(tmp_path):
+    np.savez(tmp_path / "data.npz", X=X, y=y)
+    np.savez(tmp_path / "a.npz", train=[range(30)])
+    np.savez(tmp_path / "b.npz", train=[range(9)])
+    words = ["--splits", "a.npz:train", "--splits", "b.npz:train", "--methods", "lda", "--json"]
+    columns = json.loads(run("compare", "data.npz", *words, cwd=tmp_path).stdout)["columns"]
+    assert [(each["title"], each["protocol"]["training_rows"]) for each in columns] == [
+        ("data, a.npz:train", [30]),
+        ("data, b.npz:train", [9]),
+    ]
+
+
+def test_a_column_for_each_number_of_dimensions():
+    methods = {"PCA": "pca", "LDA": "lda", "SVD": TruncatedSVD(random_state=0), "K": "kernel-pca"}
+    table = compare_table({"Blobs": (X, y)}, dimensions=[1, 4], methods=methods, n_splits=2)
+    assert list(table.columns) == ["Blobs, 1-D", "Blobs, 4-D"]
+    narrow, wide = table.columns.values()
+    assert [narrow[name].dimensions for name in methods] == [[1, 1]] * 4
+    assert [wide[name].dimensions[0] for name in methods] == [4, 2, 4, 4]
+    alone = compare(X, y, methods={"PCA": "pca:n_components=4"}, n_splits=2)
+    assert wide["PCA"].errors == alone["PCA"].errors
+    assert table.to_latex().count("[2] $") == 1
+
+
+@pytest.mark.parametrize(
+    ("form", "spread"), [([], "in parentheses"), (["--latex"], r"after $\pm$")]
+)
+def test_a_tables_legend_explains_it(tmp_path, form, spread):
+    np.savez(tmp_path / "data.npz", X=X, y=y)
+    words = ["compare", "data.npz", "--per-class", "2,5", "--n-splits", 3, "--methods", "lda"]
+    text = run(*words, *form, cwd=tmp_path).stdout
+    assert f"{spread} its standard deviation" in text
+    assert "then the training rows a class" in text
+    assert text.count("With only 3 splits") == 1

@@ -3,12 +3,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matrices import blobs
+from PIL import Image
+from sklearn.ensemble import RandomTreesEmbedding
 
 from eigenlens import PCA, compare
 from eigenlens.errors import ParameterError
-from eigenlens.evaluation import plots
+from eigenlens.evaluation import plots, trials
+from eigenlens.evaluation.report import charts
 from eigenlens.sources.street import render_street
 
 HOSTILE = ["<b>x</b>", "$a^$", "[red]", "=1+1", "图书馆", "<script>alert(1)</script>"]
@@ -175,7 +179,81 @@ def test_the_report_has_a_dark_theme_but_prints_light(browser, two_classes, tmp_
     assert page.evaluate(paper) == "rgb(255, 255, 255)"
 
 
-LOW, CLOSE, HIGH = [0.1, 0.2, 0.3], [0.3, 0.1, 0.3], [0.6, 0.7, 0.81]
+def test_a_method_keeps_its_colour_in_every_figure():
+    X, y = blobs()
+    colours = []
+    for methods in (["lda", "pca", "pca:n_components=3"], ["pca:n_components=3", "mfa", "pca"]):
+        found = compare(X, y, methods=methods, n_splits=2)
+        names = [result.name for result in found.methods]
+        curves = plots.plot_error_by_dimension(found, axes()).lines[1:]
+        bars = dict(zip(names, plots.plot_ranking(found, axes()).patches, strict=True))
+        names.remove("none")
+        drawn = {name: line.get_color() for name, line in zip(names, curves, strict=True)}
+        assert all(to_hex(bars[name].get_facecolor()) == drawn[name] for name in names)
+        colours.append([drawn["pca"], drawn["pca:n_components=3"]])
+    assert colours[0] == colours[1]
+
+
+@pytest.mark.parametrize("size", [(6.4, 4.8), (3.5, 3)])
+def test_the_legend_stays_in_its_axes(large, size):
+    figure = Figure(size, layout="constrained")
+    ax = plots.plot_error_by_dimension(large, figure.add_subplot())
+    figure.draw_without_rendering()
+    box = ax.get_legend().get_window_extent()
+    assert ax.bbox.contains(*box.min)
+    assert ax.bbox.contains(*box.max)
+
+
+def test_curves_that_share_one_point_do_not_coincide():
+    X, y = blobs(n=40, d=5, classes=2)
+    found = compare(X, y, methods="pca:n_components=1,pca:n_components=4,mds:n_components=1")
+    assert [charts.coinciding_curve(found, each) for each in charts.projections(found)] == [
+        None
+    ] * 3
+
+
+@pytest.mark.parametrize(("most_dense", "curves"), [(0, 0), (10**6, 1)])
+def test_sparse_output_gets_its_report(browser, tmp_path, monkeypatch, most_dense, curves):
+    monkeypatch.setattr(trials, "MOST_DENSE", most_dense)
+    found = compare(*blobs(), methods={"Trees": RandomTreesEmbedding(5, random_state=0)})
+    page = opened(browser, found, tmp_path / "report.html")
+    assert "Trees" in page.inner_text(".ranking")
+    assert "Only the baseline" not in page.inner_text(".lead")
+    assert page.locator(".curves figure").count() == curves
+
+
+def test_a_failure_is_in_the_summary_and_crushes_no_name(browser, found, tmp_path):
+    page = opened(browser, found, tmp_path / "report.html", 320)
+    assert page.inner_text(".failed").startswith("PCA (n_components=900) failed")
+    assert page.locator(".baseline .text").bounding_box()["height"] < 60
+
+
+def test_on_a4_the_bars_stay_and_the_matrix_is_a_table(browser, long_labels, tmp_path):
+    page = opened(browser, long_labels, tmp_path / "report.html", 718)
+    page.emulate_media(media="print")
+    assert page.locator(".ranking .bar i").first.bounding_box()["width"] > 50
+    heading = "getComputedStyle(document.querySelector('.confusions thead'))"
+    assert page.evaluate(f"{heading}.display") == "table-header-group"  # which each page repeats
+    assert page.evaluate(OFF_SCREEN) == []
+
+
+def test_the_worst_mistakes_of_one_split_are_the_furthest_off(browser, tmp_path):
+    random = np.random.default_rng(0)
+    a, b = random.integers(0, 256, (2, 32, 32))
+    shares_of_b = {"a": 0, "b": 1, "near": 0.55, "far": 0.85, "between": 0.7}
+    photos, labels = [tmp_path / f"{name}.png" for name in shares_of_b], list("abaaa")
+    for photo, share in zip(photos, shares_of_b.values(), strict=True):
+        mixed = np.where(random.random((32, 32)) < share, b, a)
+        Image.fromarray(mixed.astype(np.uint8)).save(photo)
+    found = compare(
+        photos, labels, features="pixels", methods=[], splits=[[0, 1]], metric="euclidean"
+    )
+    page = opened(browser, found, tmp_path / "report.html")
+    shown = page.locator(".mistake figure:first-child small").all_inner_texts()
+    assert shown == ["far.png", "between.png", "near.png"]
+
+
+LOW, CLOSE, HIGH = 4, 5, 16  # mistakes among the 20 test rows of each split
 
 
 @pytest.mark.parametrize(
@@ -183,11 +261,11 @@ LOW, CLOSE, HIGH = [0.1, 0.2, 0.3], [0.3, 0.1, 0.3], [0.6, 0.7, 0.81]
     [
         (
             {"A": LOW, "B": LOW, "none": HIGH},
-            "A and B tie for the lowest error, 20.0%, against 70.3% with no projection.",
+            "A and B tie for the lowest error, 20.0%, against 80.0% with no projection.",
         ),
         (
             {"A": LOW, "B": CLOSE, "none": HIGH},
-            "A has the lowest error, 20.0%, against 70.3% with no projection. "
+            "A has the lowest error, 20.0%, against 80.0% with no projection. "
             "Not significantly worse: B.",
         ),
         (
@@ -197,22 +275,30 @@ LOW, CLOSE, HIGH = [0.1, 0.2, 0.3], [0.3, 0.1, 0.3], [0.6, 0.7, 0.81]
         ),
         (
             {"<i>a=1</i>": LOW, "none": HIGH},
-            "<i>a=1</i> has the lowest error, 20.0%, against 70.3% with no projection.",
+            "<i>a=1</i> has the lowest error, 20.0%, against 80.0% with no projection.",
         ),
         ({"none": LOW}, "Only the baseline with no projection was run. It has 20.0% error."),
         (
-            {"none": LOW, "A": []},
+            {"none": LOW, "A": None},
             "Only the baseline with no projection finished. It has 20.0% error.",
         ),
     ],
 )
 def test_the_headline_claims_only_what_was_found(browser, two_classes, tmp_path, errors, headline):
-    methods = [
-        replace(
-            two_classes["lda"], name=name, title=name, errors=each, failure=None if each else "no"
-        )
-        for name, each in errors.items()
-    ]
+    y = two_classes.y
+
+    def erring(name, count):
+        # In blobs, rows an odd number apart are of different classes.
+        nearest = [
+            np.where(np.arange(20) < (count or 0), split.test + 1, split.test) % len(y)
+            for split in two_classes.splits
+        ]
+        changes = {"errors": [count / 20] * 3, "nearest": nearest} if count else {"failure": "no"}
+        return replace(two_classes["lda"], name=name, title=name, shrinkages=[], **changes)
+
+    methods = [erring(name, count) for name, count in errors.items()]
     page = opened(browser, replace(two_classes, methods=methods), tmp_path / "report.html")
     assert " ".join(page.locator(".lead, .close").all_inner_texts()) == headline
-    assert set(page.locator(".ranking td:first-child").all_inner_texts()) == set(errors)
+    assert set(page.locator(".ranking td:first-child, .failure strong").all_inner_texts()) == set(
+        errors
+    )

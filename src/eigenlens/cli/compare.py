@@ -3,21 +3,18 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from enum import StrEnum
 from itertools import chain, product
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
 from eigenlens.cli import options
 from eigenlens.cli.output import Output, chosen_format, results_to
-from eigenlens.cli.terminal import progress_bar, say, show_table, write_utf8
+from eigenlens.cli.terminal import progress_bar, say, write_utf8
 from eigenlens.subspace.catalogue import METHODS
-
-if TYPE_CHECKING:
-    from eigenlens.evaluation.results import MethodResult, Results
 
 
 class Metric(StrEnum):
@@ -76,6 +73,13 @@ def compare(
     textbook: Annotated[
         bool, Option("--textbook", help="Deng Cai's conventions, and Euclidean distance.")
     ] = False,
+    balanced: Annotated[
+        bool, Option("--balanced", help="Weigh all classes alike in the error, however small.")
+    ] = False,
+    dimensions: Annotated[
+        list[str] | None,
+        Option(metavar="N,...", help="Give the methods N dimensions, a column for each N."),
+    ] = None,
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a report with plots.")
     ] = None,
@@ -89,26 +93,28 @@ def compare(
 ) -> None:
     """Compare subspace methods on your data, as the papers do."""
     form = chosen_format(output, json=as_json, csv=as_csv, latex=latex)
-    from eigenlens.evaluation.comparison import compare_table
+    from eigenlens.cli.rankings import show_columns, show_comparison
     from eigenlens.evaluation.methods import compared_methods
     from eigenlens.evaluation.protocol import Protocol
+    from eigenlens.evaluation.table import compare_table
 
     sys.path.append(os.getcwd())  # for module:Class; last, so that it hides no library
     with options.as_usage("--methods"):
         compared_methods(methods, textbook)
-    counts, shares = (
-        _numbers(per_class, int, "--per-class"),
-        _numbers(fraction, float, "--fraction"),
-    )
+    counts = _numbers(per_class, int, "--per-class")
+    shares = _numbers(fraction, float, "--fraction")
+    widths = _numbers(dimensions, int, "--dimensions")
+    if min(widths, default=1) < 1:
+        raise BadParameter("give numbers from 1", param_hint="--dimensions")
     given = [_split_specs(spec) for spec in splits or []]
     given = [list(chain(*given))] if given and len(data) == 1 else given
     with options.as_usage("the splits"):
         for count, share in product(counts or [None], shares or [None]):
             Protocol(count, share, splits or None, n_splits, unlabelled_fraction, seed)
-    several = max(len(data), len(counts), len(shares), *map(len, given)) > 1
+    several = max(len(data), len(counts), len(shares), len(widths), *map(len, given)) > 1
     if report and several:
         raise BadParameter(
-            "a report covers one data set at one training size", param_hint="--report"
+            "a report covers one data set at one training size and dimension", param_hint="--report"
         )
     if report:
         options.check_report_path(report)
@@ -122,6 +128,7 @@ def compare(
                 per_class=counts,
                 fraction=shares,
                 splits=given,
+                dimensions=widths,
                 methods=methods,
                 features=options.chosen_features(features, weights),
                 n_splits=n_splits,
@@ -134,6 +141,7 @@ def compare(
                 unit_length=unit_length,
                 metric=metric.value if metric else None,
                 textbook=textbook,
+                balanced=balanced,
                 runner=runner,
                 progress=progress,
             )
@@ -166,54 +174,3 @@ def _split_specs(text: str) -> list[str]:
         return [text]
     file, _, keys = text.rpartition(":")
     return [f"{file}:{key.strip()}" for key in keys.split(",")]
-
-
-def show_comparison(comparison: Results) -> None:
-    for sentence in comparison.protocol["summary"]:
-        say(sentence)
-    say()
-    rows = [
-        (
-            result.title + "*" * result.reconstruction,
-            f"{100 * result.error:.1f}",
-            f"{100 * result.spread:.1f}" if len(result.errors) > 1 else "-",
-            result.dimensions_text,
-            f"{result.fit_seconds:.3f}",
-            result.standing + f" (p={result.p_value:.2g})" * (result.standing != "best"),
-        )
-        for result in comparison.finished
-    ]
-    show_table(["Method", "Error %", "Spread", "Dimensions", "Fit (s)", "Standing"], rows)
-    _show_notes([("", comparison)])
-
-
-def show_columns(columns: Mapping[str, Results]) -> None:
-    from eigenlens.evaluation.report.tables import TIE_NOTE, method_rows
-
-    for title, comparison in columns.items():
-        say(f"{title}: {' '.join(comparison.protocol['summary'])}")
-        say()
-    rows = ([title.replace("†", "*"), *cells] for title, *cells in method_rows(columns, _cell))
-    show_table(["Error %", *columns], rows)
-    say(f"< The lowest error.  = {TIE_NOTE}")
-    _show_notes((f" on {title}", comparison) for title, comparison in columns.items())
-
-
-def _cell(result: MethodResult) -> str:
-    if result.failure:
-        return "failed  "
-    spread = f" ({100 * result.spread:.1f})" if len(result.errors) > 1 else ""
-    return f"{100 * result.error:.1f}{spread} " + {"best": "<", "tied": "="}.get(
-        result.standing, " "
-    )
-
-
-def _show_notes(comparisons: Iterable[tuple[str, Results]]) -> None:
-    from eigenlens.evaluation.report.tables import RECONSTRUCTION_NOTE
-
-    results = [(where, result) for where, each in comparisons for result in each.methods]
-    for where, result in results:
-        if result.failure:
-            say(f"{result.title}{'*' * result.reconstruction} failed{where}: {result.failure}")
-    if any(result.reconstruction for _, result in results):
-        say(f"* {RECONSTRUCTION_NOTE}")

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Option
 
-from eigenlens.cli.compare import show_comparison
 from eigenlens.cli.options import check_report_path
 from eigenlens.cli.terminal import progress_bar, say, show_table
 
@@ -22,6 +21,7 @@ def demo(
 ) -> None:
     """Run the paper's pipeline on a rendered street. It needs no download."""
     from eigenlens import Recognizer, compare
+    from eigenlens.cli.rankings import show_comparison
     from eigenlens.sources.street import render_street
 
     names = (Path(f"eigenlens-demo{f'-{n}' if n > 1 else ''}.html") for n in count(1))

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from eigenlens.errors import ParameterError
+from eigenlens.errors import ParameterError, TooManyComponentsError
 from eigenlens.numerics.arrays import Array
 from eigenlens.parameters import check_transformer
 from eigenlens.recognition.classifier import BlendedLDA
 from eigenlens.subspace.catalogue import AUTO, METHODS, NO_PROJECTION, named_row
+from eigenlens.subspace.labels import fit_with_groups
 from eigenlens.subspace.spec import MethodSpec, describe_method
 
 _MANIFOLDS = {"isomap": "Isomap", "lle": "LLE"}
@@ -27,15 +28,54 @@ class ComparedMethod:
     estimator: Any = None
     grid: Mapping[str, list[Any]] = field(default_factory=dict)
     sized_by_data: bool = False
-    by_name: bool = True  # whether its name rebuilds it
+    dimensions: int | None = None  # to give it, or as many as it can have
 
-    def fit(self, X: Array, y: Array, settings: Mapping[str, Any]) -> Any:
-        estimator = clone(self.estimator)
-        if self.sized_by_data:
-            n_rows, n_classes = X.shape[0], len(np.unique(y[y >= 0]))
-            estimator.n_components = min(max(2, n_classes - 1), X.shape[1], n_rows - 2)
-            estimator.n_neighbors = min(estimator.n_neighbors, n_rows - 1)
-        return (estimator.set_params(**settings) if settings else estimator).fit(X, y)
+    def fit(self, X: Any, y: Array, groups: Array, settings: Mapping[str, Any]) -> Any:
+        def fitted(count: int | None) -> Any:
+            estimator = clone(self.estimator)
+            sized = {self._size_parameters[-1]: count} if count else {}
+            if self.sized_by_data:
+                sized["n_components"] = min(
+                    count or max(2, len(np.unique(y[y >= 0])) - 1), X.shape[1], len(y) - 2
+                )
+                sized["n_neighbors"] = min(
+                    settings.get("n_neighbors", estimator.n_neighbors), len(y) - 1
+                )
+            if changes := {**settings, **sized}:
+                estimator.set_params(**changes)
+            return fit_with_groups(estimator, X, y, groups)
+
+        try:
+            return fitted(self.dimensions)
+        except TooManyComponentsError as error:
+            if not self.dimensions:
+                raise
+            return fitted(error.most)
+
+    def at(self, dimensions: int | None) -> ComparedMethod:
+        """With its last ``n_components`` set, if it has one and its name does not fix that."""
+        is_free = self._size_parameters and "n_components" not in self.name
+        return replace(self, dimensions=dimensions) if is_free else self
+
+    @property
+    def _size_parameters(self) -> list[str]:
+        names = self.estimator.get_params() if hasattr(self.estimator, "get_params") else ()
+        return [name for name in names if name.endswith("n_components")]
+
+    def is_rebuilt_by_name(self, textbook: bool) -> bool:
+        """Whether the command line, given its name, would run the very same method."""
+        try:
+            *_, again = compared_methods(self.name, textbook)
+        except ParameterError:
+            return False
+        return _recipe(again) == _recipe(self)
+
+
+def _recipe(method: ComparedMethod) -> tuple[Any, ...]:
+    estimator = method.estimator
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    fixed = {name: str(value) for name, value in settings.items() if name not in method.grid}
+    return type(estimator), fixed, str(method.grid)
 
 
 def compared_methods(methods: Any, textbook: bool) -> list[ComparedMethod]:
@@ -54,7 +94,7 @@ def compared_methods(methods: Any, textbook: bool) -> list[ComparedMethod]:
     for name, method in pairs:
         compared = _compared(method, textbook)
         if name is not None:
-            compared = replace(compared, name=str(name), title=str(name), by_name=False)
+            compared = replace(compared, name=str(name), title=str(name))
         if isinstance(method, str) and compared.name in found and name in (None, method):
             continue  # the same name asked for twice
         titles = {each.title for each in found.values()}
@@ -100,7 +140,7 @@ def _from_estimator(estimator: Any, grid: Mapping[str, Iterable[Any]]) -> Compar
     else:
         title = " ".join(repr(estimator).split())
         names = _named(MethodSpec(title).with_grid(lists), title)
-    return ComparedMethod(*names, estimator, lists, by_name=bool(described))
+    return ComparedMethod(*names, estimator, lists)
 
 
 def _title(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -10,19 +11,13 @@ from matplotlib.ticker import NullLocator
 
 from eigenlens.errors import ParameterError
 from eigenlens.evaluation.report import charts
-from eigenlens.evaluation.report.charts import COLOURS
 from eigenlens.evaluation.report.confusions import Confusions
 from eigenlens.evaluation.results import Results
 from eigenlens.parameters import check_choice
-from eigenlens.subspace.catalogue import NO_PROJECTION
+from eigenlens.subspace.catalogue import METHODS, NO_PROJECTION
 from eigenlens.text import printable
 
 _MUTED = "#c4c8cf"
-_CURVE_COLOURS = (
-    *COLOURS,
-    *("#000075", "#f2c200", "#00594c", "#ff00c8", "#7f7f7f"),
-    *("#800000", "#5fe35f", "#ff9896", "#9ecae1"),
-)
 _LONGEST_COLUMN_LABEL = 16
 
 
@@ -33,12 +28,15 @@ def plot_ranking(comparison: Results, ax: Axes | None = None) -> Axes:
         range(len(results)),
         [100 * result.error for result in results],
         xerr=[100 * result.spread for result in results],
-        color=[_MUTED if result.name == NO_PROJECTION else COLOURS[0] for result in results],
+        color=[
+            _MUTED if result.name == NO_PROJECTION else charts.method_colour(result)
+            for result in results
+        ],
         height=0.62,
         error_kw={"linewidth": 1},
     )
     ax.set_yticks(range(len(results)), [_literal(result.marked_title, 44) for result in results])
-    ax.set(xlabel="Error (%)", ylim=(len(results) - 0.4, -0.6), xlim=(0, None))
+    ax.set(xlabel=_error_label(comparison), ylim=(len(results) - 0.4, -0.6), xlim=(0, None))
     return ax
 
 
@@ -53,8 +51,10 @@ def plot_error_by_dimension(comparison: Results, ax: Axes | None = None) -> Axes
         lines += ax.plot(
             list(curve),
             100 * np.array(list(curve.values())),
-            color=_CURVE_COLOURS[rank % len(_CURVE_COLOURS)],
-            linestyle=("-", "--", "-.")[rank // len(_CURVE_COLOURS) % 3],
+            color=charts.method_colour(result),
+            linestyle="-"
+            if result.name.lower() in METHODS
+            else "--",  # whose colour may be near another's
             linewidth=4 if twin else 1.4,  # wide enough to show from under its twin
             marker="o",
             markersize=7 if twin else 4,
@@ -69,11 +69,26 @@ def plot_error_by_dimension(comparison: Results, ax: Axes | None = None) -> Axes
     ax.set_xticks(frame.dimension_ticks, [str(tick) for tick in frame.dimension_ticks])
     ax.xaxis.set_minor_locator(NullLocator())
     ax.set(xlabel="Dimensions", xlim=(0.95 * first, 1.05 * last))
-    ax.set(ylabel="Error (%)", ylim=(bottom - 0.02 * top, 1.02 * top))
+    ax.set(ylabel=_error_label(comparison), ylim=(bottom - 0.02 * top, 1.02 * top))
     ax.grid(color="#e6e8ec")
-    names = [_literal(name, 34) for name in names]
-    ax.legend(lines, names, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+    _legend_inside(ax, lines, [_literal(name, 34) for name in names])
     return ax
+
+
+def _legend_inside(ax: Axes, lines: list[Any], names: list[str]) -> None:
+    """In the largest type that fits, with room made for it under the curves."""
+    room = ax.get_window_extent()
+    for size, columns in product(range(9, 2, -1), (4, 3, 2, 1)):
+        legend = ax.legend(
+            lines, names, loc="lower center", ncols=columns, fontsize=size, columnspacing=1
+        )
+        box = legend.get_window_extent()
+        if box.width < 0.9 * room.width and box.height < 0.4 * room.height:
+            break
+    legend.set_in_layout(False)
+    share, (bottom, top) = min(0.5, box.height / room.height + 0.04), ax.get_ylim()
+    ax.set_yticks([tick for tick in ax.get_yticks() if bottom <= tick <= top])
+    ax.set_ylim(bottom - (top - bottom) * share / (1 - share), top)
 
 
 def plot_subspace(comparison: Results, method: str, ax: Axes | None = None) -> Axes:
@@ -184,6 +199,10 @@ def plot_gist_maps(photo: Any, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(0, 8.4), ylim=(6.05, -0.2))
     ax.set_axis_off()
     return ax
+
+
+def _error_label(comparison: Results) -> str:
+    return "Balanced error (%)" if comparison.protocol["balanced"] else "Error (%)"
 
 
 def _axes(ax: Axes | None) -> Axes:

@@ -1,6 +1,8 @@
 """Which rows train, which are tested, and which are offered without their labels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,15 +22,21 @@ class Split(NamedTuple):
     unlabelled: Array
 
 
+def case_weights(labels: Array, balanced: bool) -> Array:
+    """Each test row's share in the error: all alike, or so that all classes weigh alike."""
+    weights = 1 / np.bincount(labels)[labels] if balanced else np.ones(len(labels))
+    return weights / weights.sum()
+
+
 @dataclass(frozen=True)
 class Protocol:
     per_class: int | None
     fraction: float | None
-    given: Any
+    given: Any  # lists of training rows, or (train, test) pairs
     n_splits: int | None
     unlabelled_fraction: float
     seed: int
-    source: str = ""  # the file and key of the given splits
+    source: str = ""  # of the given splits: a file and key, or a splitter
 
     def __post_init__(self) -> None:
         if sum(way is not None for way in (self.per_class, self.fraction, self.given)) > 1:
@@ -57,9 +65,9 @@ class Protocol:
             notes.append(
                 f"Left out {counted(int(leaked.sum()), 'test row')} also found in the data."
             )
-        splits = []
-        for train in trainings:
-            rest = np.setdiff1d(pool, train)
+        splits, untaught = [], 0
+        for train, given_test in trainings:
+            rest = np.setdiff1d(pool, train) if given_test is None else given_test
             if self.given is None and not has_test:  # a group too large to train on whole
                 rest = rest[~np.isin(groups[rest], groups[train])]
             test, spare = fixed_test[~leaked], rest
@@ -70,7 +78,8 @@ class Protocol:
                     rest[~np.isin(groups[rest], moved)],
                     rest[np.isin(groups[rest], moved)],
                 )
-            test = test[np.isin(y[test], y[train])]
+            taught = np.isin(y[test], y[train])
+            test, untaught = test[taught], max(untaught, int((~taught).sum()))
             if not len(test):
                 raise DataError(
                     "no rows are left to test; train on fewer, or add photos that are not "
@@ -82,12 +91,17 @@ class Protocol:
         tested = (
             f"the rest less up to {counted(withheld, 'withheld row')}" if withheld else "the rest"
         )
-        notes.insert(0, f"{how}, tested on {'a given set' if has_test else tested}.")
+        if has_test or any(test is not None for _, test in trainings):
+            tested = "a given set" if has_test else "the rows that they name"
+        notes.insert(0, f"{how}, tested on {tested}.")
         untested = max(len(np.setdiff1d(y[s.train], y[s.test])) for s in splits)
         if untested and not has_test:
             notes.append(f"Up to {untested} of the classes had no test row in a split.")
-        if strangers := int((~np.isin(y[fixed_test], y[pool])).sum()):
-            notes.append(f"Left out {counted(strangers, 'test row')} of labels not in the data.")
+        if untaught:
+            notes.append(
+                f"Left out {'up to ' * (len(splits) > 1)}{counted(untaught, 'test row')} of labels "
+                "that were not trained on."
+            )
         if straddling := int(max(np.isin(groups[s.test], groups[s.train]).sum() for s in splits)):
             notes.append(
                 f"The splits are used as given, though up to {counted(straddling, 'test row')} "
@@ -97,17 +111,19 @@ class Protocol:
 
     def _training_rows(
         self, y: Array, groups: Array, has_test: bool, random: np.random.Generator
-    ) -> tuple[list[Array], str]:
+    ) -> tuple[list[tuple[Array, Array | None]], str]:
+        """With each split's test rows, where those are given too."""
         if self.given is not None:
-            given = [np.asarray(rows) for rows in self.given][: self.n_splits]
-            if not given or not all(_are_row_numbers(rows, len(y)) for rows in given):
-                raise DataError(
-                    f"a split must list training rows by number, from 0 to {len(y) - 1}"
-                )
+            every = self.given if isinstance(self.given, Iterable) else [self.given]
+            given = [_given_split(each, len(y)) for each in islice(every, self.n_splits)]
+            if not given:
+                raise DataError("the given splits are empty")
+            if has_test and any(test is not None for _, test in given):
+                raise ParameterError("the splits name their test rows, so give no test set")
             how = counted(len(given), "given split") + f" from {self.source}" * bool(self.source)
-            return [rows.astype(int) for rows in given], how
+            return given, how
         if has_test and self.per_class is None and self.fraction is None:
-            return [np.arange(len(y))], "Trained once on all the data"
+            return [(np.arange(len(y)), None)], "Trained once on all the data"
         sizes = np.bincount(y)
         if self.per_class is not None:
             if self.per_class > sizes.max() - (not has_test):
@@ -128,9 +144,27 @@ class Protocol:
         if short.any():
             share += f" ({short.any(axis=0).sum()} had fewer, down to {taken[short].min()})"
         how = f"{counted(count, 'random split')} (seed {self.seed}), trained on {share}"
-        return drawn, how + ", with groups and duplicates kept on one side"
+        return [
+            (rows, None) for rows in drawn
+        ], how + ", with groups and duplicates kept on one side"
 
 
-def _are_row_numbers(rows: Array, n_rows: int) -> bool:
+def _given_split(split: Any, n_rows: int) -> tuple[Array, Array | None]:
+    parts = list(split) if isinstance(split, Iterable) else []
+    if not (len(parts) == 2 and all(isinstance(part, Iterable) for part in parts)):
+        return _row_numbers(parts, n_rows), None
+    train, test = (_row_numbers(part, n_rows) for part in parts)
+    if len(both := np.intersect1d(train, test)):
+        raise DataError(f"a split has row {both[0]} among both its training and its test rows")
+    return train, test
+
+
+def _row_numbers(given: Iterable[Any], n_rows: int) -> Array:
+    rows = np.asarray(list(given))
     numeric = rows.ndim == 1 and rows.size > 0 and rows.dtype.kind in "iuf"
-    return numeric and bool(np.isin(rows, np.arange(n_rows)).all())
+    if not (numeric and np.isin(rows, np.arange(n_rows)).all()):
+        raise DataError(
+            f"a split must list training rows by number, from 0 to {n_rows - 1}, or be a "
+            "(train, test) pair of such lists; splits may also be a scikit-learn splitter"
+        )
+    return rows.astype(int)

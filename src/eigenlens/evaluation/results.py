@@ -1,14 +1,20 @@
 """What a comparison found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from eigenlens.evaluation.protocol import Split
-from eigenlens.evaluation.significance import LEVEL, corrected_t_test, mcnemar_test
+from eigenlens.errors import DataError
+from eigenlens.evaluation.protocol import Split, case_weights
+from eigenlens.evaluation.significance import LEVEL, Cases, Outcome, against_the_first
 from eigenlens.numerics.arrays import Array
 from eigenlens.subspace.catalogue import NO_PROJECTION
+from eigenlens.text import counted
+
+_FEW_SPLITS = 5
+_UNEVEN = 2  # the largest class over the smallest
 
 
 @dataclass
@@ -24,10 +30,13 @@ class MethodResult:
     dimensions: list[int] = field(default_factory=list)
     metrics: list[str] = field(default_factory=list)
     chosen: list[dict[str, Any]] = field(default_factory=list)  # the values of tuned parameters
-    p_value: float | None = None  # against the method with the lowest error
+    shrinkages: list[float] = field(default_factory=list)  # empty for a method that has none
+    rescaled: list[bool] = field(default_factory=list)
+    p_value: float | None = None  # against the lowest error, adjusted for the number of methods
     standing: str = ""  # "best", "tied" (not significantly worse) or "worse"
     curves: list[dict[int, float]] = field(default_factory=list, repr=False)
     nearest: list[Array] = field(default_factory=list, repr=False)  # a training row a test row
+    misses: list[Array] = field(default_factory=list, repr=False)  # how far off each test row was
     view: Array | None = field(default=None, repr=False)  # the first split's test rows, in 2-D
 
     @property
@@ -54,8 +63,13 @@ class MethodResult:
 
     @property
     def dimensions_text(self) -> str:
-        least, most = min(self.dimensions), max(self.dimensions)
-        return f"{least}" + f" to {most}" * (most > least)
+        return _range(self.dimensions)
+
+    @property
+    def shrinkage_text(self) -> str:
+        """With how often the columns were rescaled, if ever."""
+        rescaled = f", rescaled in {sum(self.rescaled)} of {len(self.rescaled)}"
+        return _range(self.shrinkages) + rescaled * any(self.rescaled)
 
     @property
     def marked_title(self) -> str:
@@ -72,11 +86,17 @@ class MethodResult:
             "dimensions": self.dimensions,
             "metrics": self.metrics,
             "chosen": self.chosen,
+            "shrinkages": self.shrinkages,
+            "rescaled": self.rescaled,
             "p_value": self.p_value,
             "standing": self.standing,
             "fit_seconds": self.fit_seconds,
             "error_by_dimension": self.error_by_dimension,
         }
+
+
+def _range(values: Sequence[float]) -> str:
+    return " to ".join(f"{end:g}" for end in sorted({min(values), max(values)})) if values else ""
 
 
 @dataclass
@@ -87,24 +107,54 @@ class Results:
     protocol: dict[str, Any]
     classes: list[str] = field(repr=False)
     y: Array = field(repr=False)
+    groups: Array = field(repr=False)
     splits: list[Split] = field(repr=False)
     photos: list[Any] | None = field(repr=False)
 
     def __post_init__(self) -> None:
         # Rounded, so that the order in which errors were summed breaks no tie.
         self.methods.sort(key=lambda result: np.inf if result.failure else round(result.error, 12))
-        for result in self.finished:
-            result.p_value = self._p_value(result, self.methods[0])
-            result.standing = "tied" if result.p_value >= LEVEL else "worse"
-            if result.error - self.methods[0].error < 1e-12:
+        if not self.finished:
+            raise DataError(f"not even the baseline could be run: {self[NO_PROJECTION].failure}")
+        balanced, truth = self.protocol["balanced"], self.y[self._tested]
+        weights = [case_weights(self.y[split.test], balanced) for split in self.splits]
+        cases = Cases(
+            np.repeat(range(len(weights)), list(map(len, weights))),
+            self.groups[self._tested],
+            np.concatenate(weights) / len(weights),
+        )
+        nearest = (np.concatenate(result.nearest) for result in self.finished)
+        outcomes = [Outcome(self.y[rows] != truth, self.groups[rows]) for rows in nearest]
+        # Splits differ in size, so as many mistakes in all can give means a hair apart.
+        mistakes = [case_weights(truth, balanced) @ outcome.wrong for outcome in outcomes]
+        p_values = against_the_first(cases, outcomes)
+        for result, share, p_value in zip(self.finished, mistakes, p_values, strict=True):
+            result.p_value, result.standing = p_value, "tied" if p_value >= LEVEL else "worse"
+            if min(result.error - self.methods[0].error, abs(share - mistakes[0])) < 1e-12:
                 result.p_value, result.standing = 1.0, "best"
 
-    def _p_value(self, first: MethodResult, second: MethodResult) -> float:
-        if len(self.splits) == 1:
-            truth = self.y[self.splits[0].test]
-            return mcnemar_test(*(self.y[each.nearest[0]] != truth for each in (first, second)))
-        sizes = np.mean([(len(split.test), len(split.train)) for split in self.splits], axis=0)
-        return corrected_t_test(np.subtract(first.errors, second.errors), *sizes)
+    @property
+    def _tested(self) -> Array:
+        return np.concatenate([split.test for split in self.splits])
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader must know before trusting the ranking."""
+        cautions = []
+        if len(self.splits) < _FEW_SPLITS and len(self.finished) > 1:
+            cautions.append(
+                f"With only {counted(len(self.splits), 'split')}, the test can miss even large "
+                "differences."
+            )
+        sizes = np.unique(self.y[self._tested], return_counts=True)[1]
+        if sizes.max() >= _UNEVEN * sizes.min() and not self.protocol["balanced"]:
+            guessing = 1 - sizes.max() / sizes.sum()
+            unbeaten = ", which no method beats" * bool(guessing <= self.methods[0].error)
+            cautions.append(
+                f"The classes are uneven: always guessing the largest errs {guessing:.1%}"
+                f"{unbeaten}. The option balanced weighs all classes alike."
+            )
+        return cautions
 
     @property
     def best(self) -> list[MethodResult]:
@@ -118,8 +168,10 @@ class Results:
 
     @property
     def beats_baseline(self) -> list[MethodResult]:
-        baseline = self[NO_PROJECTION].error
-        return [result for result in self.finished if result.error < baseline - 1e-12]
+        baseline = self[NO_PROJECTION]
+        if baseline.standing == "best":
+            return []
+        return [result for result in self.finished if result.error < baseline.error - 1e-12]
 
     def __getitem__(self, name: str) -> MethodResult:
         return {result.name: result for result in self.methods}[name]
@@ -128,10 +180,18 @@ class Results:
     def finished(self) -> list[MethodResult]:
         return [result for result in self.methods if not result.failure]
 
+    @property
+    def failed(self) -> list[MethodResult]:
+        return [result for result in self.methods if result.failure]
+
     def outcomes(self, name: str | None = None) -> tuple[Array, Array]:
         """Every test row of every split, and the training row that a method found nearest."""
         result = self.methods[0] if name is None else self[name]
-        return np.concatenate([split.test for split in self.splits]), np.concatenate(result.nearest)
+        return self._tested, np.concatenate(result.nearest)
 
     def as_dict(self) -> dict[str, Any]:
-        return {"protocol": self.protocol, "methods": [r.as_dict() for r in self.methods]}
+        return {
+            "protocol": self.protocol,
+            "methods": [r.as_dict() for r in self.methods],
+            "cautions": self.cautions,
+        }

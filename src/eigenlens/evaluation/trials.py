@@ -1,7 +1,7 @@
 """One method on one split: tune inside the training rows, fit, project, and name the test rows."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +11,15 @@ from sklearn.model_selection import ParameterGrid
 
 from eigenlens.errors import DataError
 from eigenlens.evaluation.methods import ComparedMethod
-from eigenlens.evaluation.protocol import Split
+from eigenlens.evaluation.protocol import Split, case_weights
 from eigenlens.evaluation.results import MethodResult
 from eigenlens.numerics.arrays import UNLABELLED, Array, spread_sample, unit_rows
 from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.numerics.neighbours import nearest
+from eigenlens.numerics.sparse_rows import MOST_DENSE
 from eigenlens.numerics.splits import deal_folds
 from eigenlens.recognition.classifier import BlendedLDA
+from eigenlens.subspace.base import Projector, RatioMethod
 from eigenlens.subspace.catalogue import declared_labels
 
 _CURVE = (*range(1, 11), *range(12, 21, 2), 25, 30, 35, 40, 50, 60, 80, 100, 150, 200, 300, 500)
@@ -29,6 +31,13 @@ class Data(NamedTuple):
     X: Any
     y: Array
     groups: Array
+    as_given: Callable[[Any], Any]  # rows in the user's own container
+    metric: str
+    balanced: bool
+
+    def rows_for(self, estimator: Any, rows: Array) -> Any:
+        """Our own methods never look at columns' names, and are quicker without."""
+        return self.X[rows] if isinstance(estimator, Projector) else self.as_given(self.X[rows])
 
 
 class _Projected(NamedTuple):
@@ -43,31 +52,55 @@ class _Projected(NamedTuple):
         search = NearestNeighbour(self.train[:, :width], self.y, self.metric)
         return search.nearest_rows(self.test[:, :width])
 
+    def misses(self, truth: Array, wrong: Array) -> Array:
+        """For a wrong row, how many times further its nearest classmate is than its nearest row."""
+        ratios = np.ones(len(truth))
+        if wrong.any() and not sparse.issparse(self.train):
+            search = NearestNeighbour(self.train, self.y, self.metric)
+            distances = (search.metric == "cosine") - search.class_scores(self.test[wrong])
+            own = distances[
+                np.arange(len(distances)), np.searchsorted(search.classes, truth[wrong])
+            ]
+            ratios[wrong] = own / np.maximum(distances.min(axis=1), 1e-12)
+        return ratios
 
-def run_trial(
-    method: ComparedMethod, data: Data, split: Split, metric: str, result: MethodResult
-) -> None:
+
+def run_trial(method: ComparedMethod, data: Data, split: Split, result: MethodResult) -> None:
     """Add one split to ``result``."""
     started = time.perf_counter()
-    settings = _tuned(method, data, split, metric) if method.grid else {}
+    settings = _tuned(method, data, split) if method.grid else {}
     fitted = _fitted(method, settings, data, split)
     result.fit_times.append(0.0 if fitted is None else time.perf_counter() - started)
-    rows = _project(fitted, data, split, metric)
+    rows = _project(fitted, data, split)
     width, truth = rows.train.shape[1], data.y[split.test]
-    result.nearest.append(split.train[rows.nearest_rows(width)])
-    result.errors.append(float(np.mean(data.y[result.nearest[-1]] != truth)))
+    weights = case_weights(truth, data.balanced)
+
+    def error(nearest: Array) -> float:
+        return float(np.average(rows.y[nearest] != truth, weights=weights / weights.max()))
+
+    nearest = rows.nearest_rows(width)
+    result.nearest.append(split.train[nearest])
+    result.misses.append(rows.misses(truth, rows.y[nearest] != truth))
+    result.errors.append(error(nearest))
     result.dimensions.append(width)
     result.metrics.append(rows.metric if width > 1 else "euclidean")
     result.chosen.append(settings)
+    if method_inside := _shrunk_part(fitted):
+        result.shrinkages.append(method_inside.shrinkage_)
+        result.rescaled.append(method_inside.units_ is not None)
     projects = fitted is not None and not sparse.issparse(rows.train)
-    curve = {
-        k: np.mean(rows.y[rows.nearest_rows(k)] != truth) for k in _CURVE if projects and k < width
-    }
-    result.curves.append(
-        {k: float(error) for k, error in curve.items()} | {width: result.errors[-1]}
-    )
+    curve = {k: error(rows.nearest_rows(k)) for k in _CURVE if projects and k < width}
+    result.curves.append(curve | {width: result.errors[-1]})
     if result.view is None and projects:
         result.view = rows.test[:, :2].copy()
+
+
+def _shrunk_part(fitted: Any) -> RatioMethod | None:
+    """The method with a shrinkage: itself, or one inside a kernel, a classifier or a pipeline."""
+    if fitted is None or isinstance(fitted, RatioMethod):
+        return fitted
+    parts = [getattr(fitted, "method_", None), *dict(getattr(fitted, "steps", ())).values()]
+    return next(filter(None, map(_shrunk_part, reversed(parts))), None)
 
 
 def _fitted(method: ComparedMethod, settings: Mapping[str, Any], data: Data, split: Split) -> Any:
@@ -75,13 +108,18 @@ def _fitted(method: ComparedMethod, settings: Mapping[str, Any], data: Data, spl
         return None
     spare = split.unlabelled[: None if declared_labels(method.estimator) == "some" else 0]
     y = np.append(data.y[split.train], np.full(len(spare), UNLABELLED))
-    return method.fit(data.X[np.append(split.train, spare)], y, settings)
+    rows = np.append(split.train, spare)
+    return method.fit(data.rows_for(method.estimator, rows), y, data.groups[rows], settings)
 
 
-def _project(fitted: Any, data: Data, split: Split, metric: str) -> _Projected:
-    train, test, y = data.X[split.train], data.X[split.test], data.y[split.train]
-    if fitted is not None:
-        train, test = (_checked(fitted.transform(rows)) for rows in (train, test))
+def _project(fitted: Any, data: Data, split: Split) -> _Projected:
+    metric, y, sides = data.metric, data.y[split.train], (split.train, split.test)
+    if fitted is None:
+        train, test = (data.X[rows] for rows in sides)
+    else:
+        train, test = (_checked(fitted.transform(data.rows_for(fitted, rows))) for rows in sides)
+        if sparse.issparse(train) and (len(y) + len(split.test)) * train.shape[1] <= MOST_DENSE:
+            train, test = train.toarray(), test.toarray()
     if metric == "auto":
         metric = (
             "cosine"
@@ -92,8 +130,9 @@ def _project(fitted: Any, data: Data, split: Split, metric: str) -> _Projected:
 
 
 def _checked(rows: Any) -> Any:
-    rows = rows if sparse.issparse(rows) else np.asarray(rows)
-    if not (rows.size and np.isfinite(rows.data if sparse.issparse(rows) else rows).all()):
+    rows = rows.tocsr() if sparse.issparse(rows) else np.asarray(rows)
+    rows = rows if rows.dtype.kind == "f" else rows.astype(float)
+    if not (rows.shape[1] and np.isfinite(rows.data if sparse.issparse(rows) else rows).all()):
         raise DataError("its output is empty or not finite")
     return rows
 
@@ -115,7 +154,7 @@ def _better_metric(train: Array, y: Array) -> str:
     return "euclidean" if by_angle - by_distance > doubt else "cosine"
 
 
-def _tuned(method: ComparedMethod, data: Data, split: Split, metric: str) -> dict[str, Any]:
+def _tuned(method: ComparedMethod, data: Data, split: Split) -> dict[str, Any]:
     """The settings with the fewest errors on inner folds; among equals, the first given."""
     train = split.train
     lots = np.random.default_rng(0).permutation(len(train))
@@ -126,16 +165,17 @@ def _tuned(method: ComparedMethod, data: Data, split: Split, metric: str) -> dic
     ]
     if not inner:
         raise DataError("tuning needs two independent training rows in a class; give one value")
+    weights = case_weights(data.y[np.concatenate([each.test for each in inner])], data.balanced)
 
     def errors(settings: dict[str, Any]) -> float:
-        wrong = 0
+        wrong = []
         for each in inner:
             try:
-                rows = _project(_fitted(method, settings, data, each), data, each, metric)
+                rows = _project(_fitted(method, settings, data, each), data, each)
             except ValueError:  # such as more directions than a fold has
                 return np.inf
             guesses = rows.y[rows.nearest_rows(rows.train.shape[1])]
-            wrong += int((guesses != data.y[each.test]).sum())
-        return wrong
+            wrong.append(guesses != data.y[each.test])
+        return round(float(weights @ np.concatenate(wrong)), 12)
 
     return min(ParameterGrid(dict(method.grid)), key=errors)

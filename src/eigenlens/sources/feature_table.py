@@ -14,8 +14,8 @@ _LABEL_NAMES = "label", "class", "target", "category", "species", "y"
 _ROW_NUMBERS = {"id", "index"}  # in a sorted file they would give the label away
 
 
-def read_feature_table(path: Path) -> tuple[Array, Array, Array | None] | None:
-    """Rows, labels and groups; None for a table that lists photos, or has no label column."""
+def read_feature_table(path: Path) -> tuple[Array, Array, Array | None, list[str]] | None:
+    """Rows, labels, groups and column names; None if it lists photos, or has no label column."""
     for label in _LABEL_NAMES:
         try:
             header, rows = read_table(path, [label], ["group", "path"])
@@ -38,7 +38,7 @@ def read_feature_table(path: Path) -> tuple[Array, Array, Array | None] | None:
     groups = (
         np.array([row.cells["group"] or row.origin for row in rows]) if "group" in header else None
     )
-    return X, np.array([row.cells[label] for row in rows]), groups
+    return X, np.array([row.cells[label] for row in rows]), groups, features
 
 
 def _features(row: Row, label: str, names: list[str]) -> Array:

@@ -15,10 +15,10 @@ MATRIX_SUFFIXES = {".mat", ".npz"}
 _ROW_KEYS, _LABEL_KEYS = {"fea", "x"}, {"gnd", "y"}  # which win where other arrays would fit too
 
 
-def read_rows(path: Path) -> tuple[Any, Array, Array | None] | None:
-    """As ``read_matrix``, also from a CSV of features. None for anything that lists photos."""
+def read_rows(path: Path) -> tuple[Any, Array, Array | None, list[str] | None] | None:
+    """As ``read_matrix`` or a CSV of features, with any column names. None for a list of photos."""
     if path.suffix.lower() in MATRIX_SUFFIXES:
-        return read_matrix(path)
+        return *read_matrix(path), None
     return (
         read_feature_table(path)
         if path.suffix.lower() in (".csv", ".tsv") and path.is_file()

@@ -12,7 +12,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from eigenlens import constants
-from eigenlens.errors import DataError, ParameterError
+from eigenlens.errors import DataError, TooManyComponentsError
 from eigenlens.numerics.arrays import Array, squared_lengths, unit_rows
 from eigenlens.numerics.eigenproblem import Problem, count_for_share, fixed_signs, solve
 from eigenlens.numerics.projection import Projection
@@ -304,5 +304,9 @@ class MultimodalMethod(RatioMethod):
 def check_components(n_components: Any, most: int) -> int:
     count = check_count("n_components", n_components)
     if count > most:
-        raise ParameterError(f"n_components={count} is too many: this data gives at most {most}")
+        error = TooManyComponentsError(
+            f"n_components={count} is too many: this data gives at most {most}"
+        )
+        error.most = most
+        raise error
     return count

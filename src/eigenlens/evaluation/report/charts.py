@@ -1,5 +1,7 @@
 """What the charts of a comparison show, whether Matplotlib or the report draws them."""
 
+import colorsys
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,13 +9,18 @@ import numpy as np
 from eigenlens.errors import ParameterError
 from eigenlens.evaluation.results import MethodResult, Results
 from eigenlens.numerics.arrays import Array, spread_sample
-from eigenlens.subspace.catalogue import NO_PROJECTION
+from eigenlens.subspace.catalogue import METHODS
 
 # Matplotlib's tab10 without its grey, which stands for all other classes.
 COLOURS = (
     *("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd"),
     *("#8c564b", "#e377c2", "#bcbd22", "#17becf"),
 )
+_MORE_COLOURS = (
+    *("#000075", "#f2c200", "#00594c", "#ff00c8", "#7f7f7f"),
+    *("#800000", "#5fe35f", "#ff9896", "#9ecae1"),
+)
+_METHOD_COLOURS = dict(zip(METHODS, COLOURS + _MORE_COLOURS, strict=False))
 _MOST_POINTS = 1200
 _WIDEST_LINEAR_AXIS = 12
 
@@ -56,19 +63,30 @@ class CurveFrame:
 
 
 def projections(comparison: Results) -> list[MethodResult]:
-    """The methods that have a curve and a subspace."""
-    return [result for result in comparison.finished if result.name != NO_PROJECTION]
+    """The methods that have a curve and a subspace. A huge sparse output has neither."""
+    return [result for result in comparison.finished if result.view is not None]
 
 
 def coinciding_curve(comparison: Results, result: MethodResult) -> MethodResult | None:
-    """A method ranked above this one with the same error at every dimension that both have."""
+    """A method ranked above this one, whose curve hides the whole of this one's."""
     curve = result.error_by_dimension
     for other in projections(comparison):
-        if other is result:
+        if other is result or len(curve) < 2:
             break
-        if all(np.isclose(curve[k], e) for k, e in other.error_by_dimension.items() if k in curve):
+        above = other.error_by_dimension
+        if all(k in above and np.isclose(above[k], error) for k, error in curve.items()):
             return other
     return None
+
+
+def method_colour(result: MethodResult) -> str:
+    """Decided by its name alone, so that it is the same in every figure, whatever the ranking."""
+    name = result.name.lower()
+    if name in _METHOD_COLOURS:
+        return _METHOD_COLOURS[name]
+    hue, lightness = hashlib.sha256(name.encode(errors="replace")).digest()[:2]
+    channels = colorsys.hls_to_rgb(hue / 256, 0.3 + 0.25 * lightness / 256, 0.8)
+    return "#" + bytes(round(255 * channel) for channel in channels).hex()
 
 
 def class_colours(comparison: Results) -> dict[int, str]:

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eigenlens.errors import PhotoError
@@ -64,13 +65,17 @@ def _worst_mistakes(comparison: Results) -> tuple[int, list[dict[str, Any]]]:
     tested, nearest = comparison.outcomes()
     wrong = y[tested] != y[nearest]
     times_wrong, mistakes = Counter(tested[wrong].tolist()), []
-    for row, times in times_wrong.most_common(_MISTAKES_SHOWN):
+    how_far = np.bincount(tested[wrong], np.concatenate(comparison.methods[0].misses)[wrong])
+    worst = sorted(times_wrong, key=lambda row: (-times_wrong[row], -how_far[row]))
+    for row in worst[:_MISTAKES_SHOWN]:
         rival = Counter(nearest[wrong & (tested == row)].tolist()).most_common(1)[0][0]
         try:
             pair = [_card(photos[each], comparison.classes[y[each]]) for each in (row, rival)]
         except PhotoError:  # moved since it was described
             continue
-        mistakes.append({"pair": pair, "times": times, "tested": int((tested == row).sum())})
+        mistakes.append(
+            {"pair": pair, "times": times_wrong[row], "tested": int((tested == row).sum())}
+        )
     return len(times_wrong), mistakes
 
 

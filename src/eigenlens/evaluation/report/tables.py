@@ -2,15 +2,18 @@
 
 import csv
 import io
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from statistics import median_low
+from itertools import chain
+from statistics import fmean, median_low
 from typing import Any
 
 from eigenlens.evaluation.results import MethodResult, Results
+from eigenlens.evaluation.significance import LEVEL
 from eigenlens.text import printable, spreadsheet_cell
 
 RECONSTRUCTION_NOTE = "A reconstruction from a description in words, not the authors' algorithm."
-TIE_NOTE = "Not significantly worse than the lowest error (paired test, 5% level)."
+_NOTE_WIDTH = 80  # a longer line would widen the table
 _CSV_COLUMNS = (
     "method",
     "reconstruction",
@@ -21,11 +24,14 @@ _CSV_COLUMNS = (
     "failure",
     "p_value",
     "standing",
+    "shrinkage",
+    "rescaled",
 )
 _LATEX_ESCAPES = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "†": r"$^\dagger$"}
+    | {"±": r"$\pm$"}
 )
 
 
@@ -63,7 +69,50 @@ def method_rows(
     """A title and a cell for each column, with the methods in the order asked for."""
     first = next(iter(columns.values()))
     for name in first.protocol["methods"]:
-        yield [first[name].marked_title, *(cell(each[name]) for each in columns.values())]
+        cells = (_other_width(each, each[name]) + cell(each[name]) for each in columns.values())
+        yield [first[name].marked_title, *cells]
+
+
+def _other_width(comparison: Results, result: MethodResult) -> str:
+    asked = comparison.protocol["dimensions"]
+    if result.failure or not asked or set(result.dimensions) == {asked}:
+        return ""
+    return f"[{result.dimensions_text}] "
+
+
+def legend(columns: Mapping[str, Results], spread: str, best: str, tied: str) -> Iterator[str]:
+    """How to read a table, given how its spread, its best and its ties are marked."""
+    protocol = next(iter(columns.values())).protocol
+    repeated = any(len(each.splits) > 1 for each in columns.values())
+    yield (
+        f"{'Balanced error' if protocol['balanced'] else 'Error'} in %"
+        + f": the mean over the splits, and {spread} its standard deviation" * repeated
+        + "."
+    )
+    meanings = {
+        "per_class": "the training rows a class",
+        "fraction": "the share that is trained on",
+        "splits": "the given splits",
+        "dimensions": "the dimensions",
+    }
+    if "" not in columns and (shown := [text for key, text in meanings.items() if protocol[key]]):
+        yield f"A heading names the data set, then {', then '.join(shown)}."
+        if protocol["dimensions"]:
+            yield "[N]: the method has N dimensions instead."
+    yield (
+        f"{best}: the lowest error. {tied}: not significantly worse "
+        f"(paired test, {LEVEL:.0%} level, Holm's correction)."
+    )
+
+
+def notes(columns: Mapping[str, Results]) -> Iterator[str]:
+    """Each caution once, with the columns that it concerns unless that is all of them."""
+    cautions = {title: comparison.cautions for title, comparison in columns.items()}
+    for caution in dict.fromkeys(chain(*cautions.values())):
+        titles = [title for title in columns if caution in cautions[title]]
+        yield f"{'; '.join(titles)}: " * (len(titles) < len(columns)) + caution
+    if any(result.reconstruction for each in columns.values() for result in each.methods):
+        yield f"† {RECONSTRUCTION_NOTE}"
 
 
 def _csv_rows(comparison: Results) -> Iterator[dict[str, Any]]:
@@ -72,6 +121,10 @@ def _csv_rows(comparison: Results) -> Iterator[dict[str, Any]]:
             "method": spreadsheet_cell(result.name),
             "failure": spreadsheet_cell(result.failure or ""),
             "dimensions": "" if result.failure else median_low(result.dimensions),
+            "shrinkage": ""
+            if result.failure or not result.shrinkages
+            else median_low(result.shrinkages),
+            "rescaled": "" if result.failure or not result.rescaled else fmean(result.rescaled),
         }
 
 
@@ -108,10 +161,11 @@ def _tabular(header: list[str], rows: list[list[str]], columns: Mapping[str, Res
         *body,
         r"\hline",
     ]
-    notes = [_escaped(f"Error in %. Bold: the lowest. Underlined: n{TIE_NOTE[1:]}")]
-    if any(result.reconstruction for each in columns.values() for result in each.methods):
-        notes.append(_escaped(f"† {RECONSTRUCTION_NOTE}"))
-    lines += [rf"\multicolumn{{{1 + len(header)}}}{{l}}{{\scriptsize {note}}} \\" for note in notes]
+    for note in [*legend(columns, "after ±", "Bold", "Underlined"), *notes(columns)]:
+        lines += [
+            rf"\multicolumn{{{1 + len(header)}}}{{l}}{{\scriptsize {_escaped(line)}}} \\"
+            for line in textwrap.wrap(note, _NOTE_WIDTH)
+        ]
     return "\n".join([*lines, r"\end{tabular}", ""])
 
 
