@@ -68,11 +68,12 @@ def compare_table(
         raise ParameterError("give only one of: rows per class, a fraction, given splits")
     if splits and len(splits) != len(named):
         raise ParameterError("give splits once for each data set, in their order")
+    widths: list[int | None] = [*dimensions] or [None]
     columns = {}
     for place, (name, source) in enumerate(named):
         rows, y = source if isinstance(source, tuple) else (source, None)
         sizes = list(_sizes(per_class, fraction, splits[place] if splits else ())) or [("", {})]
-        for (size, how), width in product(sizes, list(dimensions) or [None]):
+        for (size, how), width in product(sizes, widths):
             title = ", ".join(filter(None, [name, size, width and f"{width}-D"]))
             if title in columns:
                 raise ParameterError(f"two columns would be headed {title!r}; give each only once")
