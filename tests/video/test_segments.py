@@ -160,6 +160,13 @@ def test_other_files_are_explained_and_a_playlist_opens_nothing(trained, street,
             listener.accept()
 
 
+def test_a_wrong_path_shows_before_the_network_is_loaded(trained, monkeypatch):
+    recognizer = Recognizer.load(trained)
+    monkeypatch.setattr(type(recognizer.model), "prepare", lambda _: pytest.fail("loaded"))
+    with pytest.raises(VideoError, match="no such"):
+        next(recognizer.identify_video("missing.mp4"))
+
+
 def test_without_pyav_one_line_says_how_to_get_it(trained):
     code = "import sys; sys.modules['av'] = None; from eigenlens.cli.main import main; main()"
     words = sys.executable, "-c", code, "video", trained, "a.mp4"

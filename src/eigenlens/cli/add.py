@@ -86,9 +86,7 @@ def _changes(before: Gallery, after: Gallery) -> str:
     }
     done = [f"{verb} {count:,}" for verb, count in others.items() if count]
     had = {building.label: building.details for building in before.buildings}
-    if detailed := sum(
-        [*b.details.items()] != [*had.get(b.label, {}).items()] for b in after.buildings
-    ):
+    if detailed := sum(not b.has_details(had.get(b.label, {})) for b in after.buildings):
         done.append(f"changed the details of {counted(detailed, 'label')}")
     if after.photos is not before.photos or not done:
         done.insert(0, f"added {counted(len(now) - len(rows), 'photo')}")

@@ -24,6 +24,10 @@ class Building:
                 if degrees(axis, self.details.get(axis)) != self.details[axis]:
                     raise ValueError(f"{axis} is not a number")
 
+    def has_details(self, details: Details) -> bool:
+        """Their order counts too, as pages show them in it."""
+        return [*self.details.items()] == [*details.items()]
+
 
 def rows_by_label(buildings: Sequence[Building]) -> dict[str, int]:
     """Labels that read the same as text, such as 7 and "7", are one label."""

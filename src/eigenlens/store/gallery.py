@@ -135,8 +135,9 @@ class Gallery:
 
     def with_details(self, rows: Iterable[DetailsRow]) -> Gallery:
         buildings = detailed(self.buildings, rows)
-        new, old = ([[*b.details.items()] for b in each] for each in (buildings, self.buildings))
-        return self if new == old else replace(self, buildings=buildings)  # their order counts
+        pairs = zip(buildings, self.buildings, strict=True)
+        same = all(new.has_details(old.details) for new, old in pairs)
+        return self if same else replace(self, buildings=buildings)
 
     def rows_of(self, label: Label | None, photo: str | None) -> Array:
         """A label's photos, one photo, or a clip's frames, named as the model names them."""

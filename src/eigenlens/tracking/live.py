@@ -43,6 +43,7 @@ class LiveAnswer:
 
 def track(observer: Observer, frames: Any) -> Iterator[LiveAnswer]:
     """``frames`` are (seconds, photo) pairs, or a path as in ``Video``."""
+    observer.prepare()  # before the stream starts, or its first frames would wait
     source = _decoded(frames) if isinstance(frames, str | os.PathLike) else _given(frames)
     looks = (
         (time, observer.look(time, frame, with_position=True)) for time, frame in newest(source)

@@ -53,7 +53,7 @@ class Observer:
         candidates.warn_of_unplaced()
         self._model, self._allowed, self._warned = model, candidates.allowed(b""), False
         self.least_confidence = model.calibration.least_confidence
-        model.prepare()
+        self.prepare = model.prepare
 
     def look(self, time: float, frame: Any, with_position: bool = False) -> Sighting | None:
         """None for a frame that cannot be read."""

@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from typing import Any
 
 from eigenlens.cores import cores
@@ -36,15 +37,17 @@ def identify_video(
         raise failures[0]
 
 
-def _looked_at(observer: Observer, samples: Iterable[_Sample]) -> Iterator[_Seen]:
+def _looked_at(observer: Observer, samples: Iterator[_Sample]) -> Iterator[_Seen]:
     def look(sample: _Sample) -> _Seen | None:
         time, frames = sample
         if frames is None:
             return time, None
         return next(((time, seen) for each in frames if (seen := observer.look(time, each))), None)
 
+    first = [*islice(samples, 1)]  # a wrong path shows before the network is fetched
+    observer.prepare()
     with ThreadPoolExecutor(cores()) as pool:
-        yield from filter(None, pool.map(look, samples, buffersize=cores()))
+        yield from filter(None, pool.map(look, chain(first, samples), buffersize=cores()))
 
 
 def _read(path: Any, progress: Progress | None, failures: list[VideoError]) -> Iterator[_Sample]:
