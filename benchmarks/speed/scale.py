@@ -1,7 +1,5 @@
-"""Time and memory as the input grows: every method, a large model, and every command."""
+"""Time and memory as the input grows: every method, a large model, and large photos."""
 
-import csv
-import shutil
 import tempfile
 from dataclasses import replace
 from functools import partial
@@ -106,81 +104,6 @@ def models(data):
     return table([*header, "Describe one photo", "Peak MB to search"], rows)
 
 
-def commands(data):
-    campus, poznan = data / "buildings/campus", data / "buildings/poznan/photos"
-    small, large, test = campus / "five-shot-1.csv", campus / "train.csv", campus / "test.csv"
-    rows = []
-    with tempfile.TemporaryDirectory() as scratch:
-        model, fresh = Path(scratch, "model"), "--no-cache"
-
-        def run(title, *words, changes_model=False):
-            measured = command(*EIGENLENS, *words, repeat=not changes_model)
-            rows.append([title, duration(measured.seconds), f"{measured.megabytes:.0f}"])
-
-        run("`--help`", "--help")
-        run("`demo`", "demo", "--report", Path(scratch, "demo.html"))
-        for features in ("gist", "dinov2"):
-            options = "-o", model, "--force", "--features", features, fresh
-            run(f"`train`, {features}, 156 web photos", "train", poznan, *options)
-            run(f"`train`, {features}, 100 small photos", "train", small, *options)
-            run(f"`train`, {features}, 616 small photos", "train", large, *options)
-            run(f"`evaluate`, {features}, 152 small photos", "evaluate", model, test, fresh)
-        run("`identify`, 152 small photos", "identify", model, test, fresh)
-        run("`info`", "info", model)
-        run("`sort`, 152 small photos", "sort", test, fresh)
-        run("`video`, 15 s at 600 x 400", "video", model, data / "buildings/drives/dc/b.mp4")
-        run("`add`, 152 photos to 616", "add", model, test, fresh, changes_model=True)
-        run("`rename`", "rename", model, "Rice Hall", "Rice", changes_model=True)
-        run("`remove`", "remove", model, "Rice", changes_model=True)
-        run("`compare`, all methods, 10 splits, ORL", "compare", data / "matrices/ORL_32x32.mat")
-        report = "--report", Path(scratch, "report.html")
-        run(
-            "The same on 616 photos by gist, with a report",
-            "compare",
-            large,
-            "--features",
-            "gist",
-            fresh,
-            *report,
-        )
-    return table(["Command", "Time", "Peak MB"], rows)
-
-
-def edits(data):
-    """Edits of a model of every building photo in DATA, beside training it from the cache."""
-    folder = data / "buildings"
-    names = "campus/train", "campus/test", "monuments/train", "monuments/test", "route/day"
-    listed = [
-        manifest(folder / f"{name}.csv") for name in (*names, "route/other-side", "route/night")
-    ]
-    rows = [pair for each in listed for pair in zip(*each, strict=True)]
-    rows += [(photo, photo.parent.name) for photo in sorted(folder.glob("poznan/photos/*/*"))]
-    with tempfile.TemporaryDirectory() as scratch:
-        old, new, model, saved = (
-            Path(scratch, n) for n in ("old.csv", "new.csv", "model", "saved")
-        )
-        for path, some in ((old, rows[:-1]), (new, rows[-1:])):
-            with path.open("w", newline="") as file:
-                csv.writer(file).writerows([("path", "label"), *some])
-        command(*EIGENLENS, "train", old, "-o", saved, repeat=False)
-
-        def median_seconds(*words):
-            times = []
-            for _ in range(5):
-                shutil.copy(saved, model)
-                times.append(command(*EIGENLENS, *words, repeat=False).seconds)
-            return np.median(times)
-
-        times = {
-            "`train` from the cache": median_seconds("train", old, "-o", model, "--force"),
-            "`add`, one photo": median_seconds("add", model, new, "--no-cache"),
-            "`remove`, one label": median_seconds("remove", model, "baltyk"),
-            "`rename`, a merge": median_seconds("rename", model, "baltyk", "okraglak"),
-        }
-    shares = [[k, duration(v), f"{v / max(times.values()):.2f}"] for k, v in times.items()]
-    return table([f"{len(rows):,} photos", "Time", "Share of `train`"], shares)
-
-
 def detection(data):
     """``detect`` beside one full pass and its match, for the same photos on all cores."""
     [(taught, (own, labels), _)], far = tasks(data)["campus"], strangers(data)
@@ -239,5 +162,5 @@ def photos(data):
 
 
 if __name__ == "__main__":
-    run_parts("speed.md", [commands, edits, detection, models, methods, photos], __doc__)
+    run_parts("speed.md", [detection, models, methods, photos], __doc__)
     print(machine("numpy", "scipy"))

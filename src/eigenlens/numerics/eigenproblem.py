@@ -1,6 +1,6 @@
 """The one eigenproblem: the top solutions of A p = lambda B p, with B shrunk."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -109,21 +109,21 @@ def _solve_against_sum(A: Array | Factored, B: Array, count: int) -> tuple[Array
     return (shares / np.maximum(1 - shares, np.finfo(float).eps))[:count], directions[:, :count]
 
 
-def solve_path(problem: Problem, count: int, shrinkages: Sequence[float]) -> Iterator[Array]:
-    """The directions of ``solve`` for each shrinkage, from one decomposition of B."""
+def shrinkage_path(problem: Problem, count: int) -> Callable[[float], Array]:
+    """The directions of ``solve`` as a function of the shrinkage, from one decomposition of B."""
     A, B = problem.numerator, problem.denominator
     assert B is not None
-    if len(shrinkages) == 1:
-        yield solve(problem, count, shrinkages[0])[1]
-        return
     spectrum, axes = np.linalg.eigh(B)
     spectrum = np.maximum(spectrum, 0)
     rotated = A.factor @ axes if isinstance(A, Factored) else axes.T @ A @ axes
-    for shrinkage in shrinkages:
+
+    def directions(shrinkage: float) -> Array:
         scale = ((1 - shrinkage) * spectrum + shrinkage * spectrum.mean()) ** -0.5
         half = rotated * scale
         whitened = Factored(half) if isinstance(A, Factored) else half * scale[:, None]
-        yield axes @ (top_eigenpairs(whitened, count)[1] * scale[:, None])
+        return axes @ (top_eigenpairs(whitened, count)[1] * scale[:, None])
+
+    return directions
 
 
 def fixed_signs(rows: Array) -> Array:

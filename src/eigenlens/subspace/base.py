@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
@@ -223,14 +223,15 @@ class RatioMethod(SubspaceMethod):
         def folds(most: int) -> InnerFolds:
             return InnerFolds.of(rows, squared_lengths(span.points), y, groups).thinned(most)
 
+        tuning = Tuning(self._problem, self._shrinkages(), counts=())
         if rescale == "auto" and self.labels != "no" and span.units is None:
             units = column_units(rows)[0]
-            if self._rescaling_helps(span, units, folds(constants.RESCALING_ROWS)):
+            if self._rescaling_helps(tuning, span, units, folds(constants.RESCALING_ROWS)):
                 span = self._span(rows, y, units)
-        shrinkages, counts = self._shrinkages(), self._counts(span, y)
-        settings = Settings(shrinkages[0], counts[0])
-        if len(shrinkages) > 1 or len(counts) > 1:
-            settings = Tuning(self._problem, shrinkages, counts).best(span, folds(ENOUGH_ROWS))
+        tuning = replace(tuning, counts=self._counts(span, y))
+        settings = Settings(tuning.shrinkages[0], tuning.counts[0])
+        if len(tuning.shrinkages) > 1 or len(tuning.counts) > 1:
+            settings = tuning.best(span, folds(ENOUGH_ROWS))
         self.shrinkage_ = settings.shrinkage
         return span, settings
 
@@ -243,14 +244,14 @@ class RatioMethod(SubspaceMethod):
         """What to divide the columns by, where that needs no trial."""
         return column_units(rows)[0] if self.rescale == "always" else None
 
-    def _rescaling_helps(self, raw: Span, units: Array, folds: InnerFolds) -> bool:
+    def _rescaling_helps(self, tuning: Tuning, raw: Span, units: Array, folds: InnerFolds) -> bool:
         y = folds.labels
         try:
             rescaled = self._span(raw.X, y, units, folds.rows)
         except DataError:  # the sampled rows are all alike
             return False
         counts = self._counts_up_to(rescaled.rank, rescaled, y)
-        return Tuning(self._problem, self._shrinkages(), counts).favours(rescaled, raw, folds)
+        return replace(tuning, counts=counts).favours(rescaled, raw, folds)
 
     def _span(self, X: Rows, y: Array, units: Array | None, rows: Array | None = None) -> Span:
         span = Span(X, units, rows)

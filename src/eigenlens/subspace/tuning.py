@@ -1,7 +1,8 @@
 """Choosing the rescaling, the shrinkage and the number of directions on inner folds."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,15 @@ import numpy as np
 from eigenlens import constants
 from eigenlens.errors import DataError
 from eigenlens.numerics.arrays import Array
-from eigenlens.numerics.eigenproblem import Problem, solve_path
+from eigenlens.numerics.eigenproblem import Problem, shrinkage_path, solve
 from eigenlens.numerics.nearest_neighbour import NearestNeighbour
 from eigenlens.numerics.span import Span
 from eigenlens.subspace.folds import InnerFolds
 
 SHRINKAGES = (1e-6, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
+_STRIDE = 3
+
+type Scorer = Callable[[float], Array]
 
 
 class Settings(NamedTuple):
@@ -29,27 +33,41 @@ class Tuning:
     problem: Callable[[Span, Array], Problem]
     shrinkages: Sequence[float]
     counts: Sequence[int]
+    # With few rows, the trial of rescaling and the choice of shrinkage use the same folds.
+    _scorers: dict[Hashable, Scorer] = field(default_factory=dict)
 
     def best(self, span: Span, folds: InnerFolds) -> Settings:
-        """The shrinkage and count that put held-out rows nearest to their classmates."""
-        scores = np.zeros((len(self.shrinkages), len(self.counts)))
-        for kept, held in folds:
-            scores += self._scores(span, folds.labels, kept, held).sum(axis=-1)
-        # Where the data cannot tell settings apart, prefer few directions and the default.
-        good = np.argwhere(scores >= scores.max() - 1e-3).tolist()
-        g, count = min(
-            good, key=lambda at: (at[1], abs(self.shrinkages[at[0]] - constants.DEFAULT_SHRINKAGE))
-        )
-        return Settings(self.shrinkages[g], self.counts[count])
+        """The shrinkage and count that put held-out rows nearest to their classmates.
+
+        The score changes smoothly with the shrinkage, so every third one is tried, and then the
+        two beside the best.
+        """
+        scorers = [self._scorer(span, folds.labels, kept, held) for kept, held in folds]
+        scores = np.full((len(self.shrinkages), len(self.counts)), -np.inf)
+
+        def best_with(places: Iterable[int]) -> list[int]:
+            for place in places:
+                scores[place] = sum(each(self.shrinkages[place]).sum(axis=1) for each in scorers)
+            # Where the data cannot tell settings apart, prefer few directions and the default.
+            good = np.argwhere(scores >= scores.max() - 1e-3).tolist()
+            default = constants.DEFAULT_SHRINKAGE
+            return min(good, key=lambda at: (at[1], abs(self.shrinkages[at[0]] - default)))
+
+        places = range(len(self.shrinkages))
+        coarse = best_with(places[::_STRIDE])[0]
+        place, count = best_with(each for each in (coarse - 1, coarse + 1) if each in places)
+        return Settings(self.shrinkages[place], self.counts[count])
 
     def favours(self, rescaled: Span, raw: Span, folds: InnerFolds) -> bool:
         """Whether rescaling names more held-out rows than chance would explain.
 
         Each side has its best settings. The folds stop once the answer is plain.
         """
-        lead, tried = 0.0, np.zeros((2, len(self.shrinkages) * len(self.counts), 0))
+        shrinkages = self.shrinkages[::_STRIDE]
+        lead, tried = 0.0, np.zeros((2, len(shrinkages) * len(self.counts), 0))
         for kept, held in folds:
-            both = [self._scores(span, folds.labels, kept, held) for span in (rescaled, raw)]
+            scorers = (self._scorer(span, folds.labels, kept, held) for span in (rescaled, raw))
+            both = [list(map(scorer, shrinkages)) for scorer in scorers]
             tried = np.dstack([tried, np.reshape(both, (2, -1, len(held)))])
             # A near tie is no answer. Where one column drowns the rest, most cosines are near one.
             tried[np.abs(tried) < 0.05] = -1
@@ -61,16 +79,21 @@ class Tuning:
                 break
         return bool(lead > constants.RESCALING_LEAD)
 
-    def _scores(self, whole: Span, labels: Array, kept: Array, held: Array) -> Array:
-        """(shrinkages, counts, held rows), from -1 for plainly wrong to 1 for plainly right.
+    def _scorer(self, whole: Span, labels: Array, kept: Array, held: Array) -> Scorer:
+        key = whole, kept.tobytes(), tuple(self.counts)
+        if key not in self._scorers:
+            self._scorers[key] = cache(self._fitted_fold(whole, labels, kept, held))
+        return self._scorers[key]
+
+    def _fitted_fold(self, whole: Span, labels: Array, kept: Array, held: Array) -> Scorer:
+        """For a shrinkage: (counts, held rows), from -1 for plainly wrong to 1 for plainly right.
 
         The fold states its problem afresh, so no held-out row shapes a graph or a code.
         """
-        scores = np.zeros((len(self.shrinkages), len(self.counts), len(held)))
         try:
             span = whole.part(kept)
         except DataError:  # the kept rows are all alike
-            return scores
+            return lambda _: np.zeros((len(self.counts), len(held)))
         classes, known = np.unique(labels[kept], return_inverse=True)
         known -= classes[0] < 0
         problem = self.problem(span, known).without_zeros(span)
@@ -82,14 +105,21 @@ class Tuning:
         known_y = labels[kept][known >= 0]
         # In a plane, a cosine cannot tell the class in the middle from those around it.
         metric = "cosine" if max(self.counts) > 2 else "euclidean"
-        path = solve_path(problem, most, [max(g, SHRINKAGES[0]) for g in self.shrinkages])
-        for position, directions in enumerate(path):
+        path = shrinkage_path(problem, most) if len(self.shrinkages) > 1 else None
+
+        def scores(shrinkage: float) -> Array:
+            shrinkage = max(shrinkage, SHRINKAGES[0])
+            directions = path(shrinkage) if path else solve(problem, most, shrinkage)[1]
             projected = rows @ (directions / np.abs(directions).max()).astype(np.float32)
             held_rows, known_rows = np.split(projected, [len(held)])
-            scores[position] = [
-                _margins(known_rows[:, :k], known_y, held_rows[:, :k], labels[held], metric)
-                for k in self.counts
-            ]
+            return np.array(
+                [
+                    _margins(known_rows[:, :k], known_y, held_rows[:, :k], labels[held], metric)
+                    for k in self.counts
+                ],
+                float,
+            )
+
         return scores
 
 
