@@ -144,9 +144,8 @@ class Protocol:
         if short.any():
             share += f" ({short.any(axis=0).sum()} had fewer, down to {taken[short].min()})"
         how = f"{counted(count, 'random split')} (seed {self.seed}), trained on {share}"
-        return [
-            (rows, None) for rows in drawn
-        ], how + ", with groups and duplicates kept on one side"
+        how += ", with groups and duplicates kept on one side"
+        return [(rows, None) for rows in drawn], how
 
 
 def _given_split(split: Any, n_rows: int) -> tuple[Array, Array | None]:

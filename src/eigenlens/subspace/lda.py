@@ -61,10 +61,8 @@ class LDA(RatioMethod):
             # Fisher's directions are the same in any units, so rescaling only saves digits. It
             # must not blow up a column that may be the rounding of the others.
             units, varying = column_units(rows)
-            if (
-                varying.any()
-                and units[varying].min() > 1e3 * np.finfo(rows.dtype).eps * units[varying].max()
-            ):
+            rounding = 1e3 * np.finfo(rows.dtype).eps * units[varying].max(initial=0)
+            if (units[varying] > rounding).all():
                 return units
         return super()._known_units(rows)
 

@@ -1,6 +1,6 @@
 """Choosing the rescaling, the shrinkage and the number of directions on inner folds."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -16,7 +16,9 @@ from eigenlens.numerics.span import Span
 from eigenlens.subspace.folds import InnerFolds
 
 SHRINKAGES = (1e-6, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
-_STRIDE = 3
+_FIRST_TRIED = (1e-6, 1e-3, 0.1, 0.5)
+_NEAR_TIE = 0.05  # of a row's score
+_ENOUGH_TO_STOP, _NO_GAIN = 30, 0.03  # held-out rows, and a share of them
 
 type Scorer = Callable[[float], Array]
 
@@ -39,43 +41,47 @@ class Tuning:
     def best(self, span: Span, folds: InnerFolds) -> Settings:
         """The shrinkage and count that put held-out rows nearest to their classmates.
 
-        The score changes smoothly with the shrinkage, so every third one is tried, and then the
-        two beside the best.
+        Each costs an eigendecomposition a fold, so a few are tried, and then those beside the best.
         """
         scorers = [self._scorer(span, folds.labels, kept, held) for kept, held in folds]
         scores = np.full((len(self.shrinkages), len(self.counts)), -np.inf)
-
-        def best_with(places: Iterable[int]) -> list[int]:
+        untried = set(range(len(self.shrinkages)))
+        places = {self.shrinkages.index(each) for each in self._first_tried}
+        while places:
             for place in places:
                 scores[place] = sum(each(self.shrinkages[place]).sum(axis=1) for each in scorers)
             # Where the data cannot tell settings apart, prefer few directions and the default.
             good = np.argwhere(scores >= scores.max() - 1e-3).tolist()
             default = constants.DEFAULT_SHRINKAGE
-            return min(good, key=lambda at: (at[1], abs(self.shrinkages[at[0]] - default)))
+            best, count = min(good, key=lambda at: (at[1], abs(self.shrinkages[at[0]] - default)))
+            untried -= places
+            places = untried & {best - 1, best + 1}
+        return Settings(self.shrinkages[best], self.counts[count])
 
-        places = range(len(self.shrinkages))
-        coarse = best_with(places[::_STRIDE])[0]
-        place, count = best_with(each for each in (coarse - 1, coarse + 1) if each in places)
-        return Settings(self.shrinkages[place], self.counts[count])
+    @property
+    def _first_tried(self) -> Sequence[float]:
+        return self.shrinkages if len(self.shrinkages) == 1 else _FIRST_TRIED
 
     def favours(self, rescaled: Span, raw: Span, folds: InnerFolds) -> bool:
         """Whether rescaling names more held-out rows than chance would explain.
 
         Each side has its best settings. The folds stop once the answer is plain.
         """
-        shrinkages = self.shrinkages[::_STRIDE]
+        shrinkages = self._first_tried
         lead, tried = 0.0, np.zeros((2, len(shrinkages) * len(self.counts), 0))
         for kept, held in folds:
             scorers = (self._scorer(span, folds.labels, kept, held) for span in (rescaled, raw))
             both = [list(map(scorer, shrinkages)) for scorer in scorers]
             tried = np.dstack([tried, np.reshape(both, (2, -1, len(held)))])
             # A near tie is no answer. Where one column drowns the rest, most cosines are near one.
-            tried[np.abs(tried) < 0.05] = -1
+            tried[np.abs(tried) < _NEAR_TIE] = -1
             first, second = (side[side.sum(axis=1).argmax()] for side in tried)
             gains = (first - second) / 2  # 1 for a row that only rescaling names rightly
             lead = gains.sum() / np.sqrt(np.abs(gains).sum() or 1)  # McNemar's z
-            hope = (gains.sum() + np.linalg.norm(gains)) / len(gains)
-            if lead > 2 * constants.RESCALING_LEAD or (len(gains) >= 30 and hope < 0.03):
+            hope = (gains.sum() + np.linalg.norm(gains)) / len(gains)  # a generous gain a row
+            if lead > 2 * constants.RESCALING_LEAD or (
+                len(gains) >= _ENOUGH_TO_STOP and hope < _NO_GAIN
+            ):
                 break
         return bool(lead > constants.RESCALING_LEAD)
 
