@@ -31,15 +31,18 @@ def lda(_):
         for n, d in workloads.SEPARATIONS:
             tried = {
                 solver: isolated_on_best_threads(workloads.lda, n, d, solver, shrinkage)
-                for solver in (None, *solvers)
+                for solver in solvers
             }
             solver = min(solvers, key=lambda each: tried[each].seconds)
-            sides = tried[None], tried[solver]
-            check = "error {:.1%} / {:.1%}".format(
-                *(workloads.lda_error(s.result, n, d) for s in sides)
-            )
-            work = f"LDA, shrinkage {shrinkage}, {n} x {d}"
-            yield work, f"scikit-learn, {solver}", *side_by_side(*sides), check
+            for rescale in ["auto", "never"][: 1 if shrinkage == "auto" else 2]:
+                ours = isolated_on_best_threads(workloads.lda, n, d, None, shrinkage, rescale)
+                sides = ours, tried[solver]
+                check = "error {:.1%} / {:.1%}".format(
+                    *(workloads.lda_error(s.result, n, d) for s in sides)
+                )
+                work = f"LDA, shrinkage {shrinkage}, {n} x {d}"
+                work += ', `rescale="never"`' * (rescale == "never")
+                yield work, f"scikit-learn, {solver}", *side_by_side(*sides), check
 
 
 def pca(_):

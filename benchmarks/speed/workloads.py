@@ -38,12 +38,12 @@ def faces(data: Path, n: int) -> tuple[np.ndarray, np.ndarray]:
     return X - X.mean(axis=0), file["gnd"].ravel()[:n]
 
 
-def lda(n, d, solver, shrinkage):
+def lda(n, d, solver, shrinkage, rescale="auto"):
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
     X, y = (whole[:n] for whole in learnable(n, d))
     if solver is None:
-        return lambda: eigenlens.LDA(shrinkage=shrinkage).fit(X, y)
+        return lambda: eigenlens.LDA(shrinkage=shrinkage, rescale=rescale).fit(X, y)
     shrinkage = None if solver == "svd" else shrinkage
     return lambda: LinearDiscriminantAnalysis(solver=solver, shrinkage=shrinkage).fit(X, y)
 

@@ -168,6 +168,15 @@ def test_given_splits_with_one_key_are_two_columns(tmp_path):
     ]
 
 
+def test_a_table_takes_a_splitter_or_its_pairs():
+    by_splitter, by_pairs = (
+        compare_table({"a": (X, y), "b": (2 * X, y)}, splits=splits, methods=[]).columns["b"]
+        for splits in (KFold(3), KFold(3).split(X))
+    )
+    assert by_pairs.protocol["test_rows"] == [20] * 3
+    assert by_splitter["none"].errors == by_pairs["none"].errors
+
+
 def test_a_column_for_each_number_of_dimensions():
     methods = {"PCA": "pca", "LDA": "lda", "SVD": TruncatedSVD(random_state=0), "K": "kernel-pca"}
     table = compare_table({"Blobs": (X, y)}, dimensions=[1, 4], methods=methods, n_splits=2)

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from matrices import blobs
 from scipy.stats import chi2
+from sklearn.datasets import load_wine
+from sklearn.model_selection import LeaveOneGroupOut
 
 from benchmarks.accuracy.significance import share_called_worse
 from eigenlens import compare
@@ -48,6 +50,12 @@ def test_a_steady_lead_from_two_rows_a_class_is_shown():
     X += 1.2 * random.normal(size=(165, 2)) @ random.normal(size=(2, 40))  # as lighting does
     found = compare(X, y, methods="lda,pca,lpp", per_class=2, n_splits=20)
     assert (found["lda"].standing, found["none"].standing) == ("best", "worse")
+
+
+def test_a_lead_in_each_of_ten_groups_is_shown():
+    X, y = load_wine(return_X_y=True)
+    found = compare(X, y, methods="lda", groups=np.arange(178) % 10, splits=LeaveOneGroupOut())
+    assert found["none"].standing == "worse"
 
 
 def test_as_many_mistakes_tie_for_first_place_though_the_splits_differ_in_size():

@@ -124,7 +124,7 @@ class Results:
             np.concatenate(weights) / len(weights),
         )
         nearest = (np.concatenate(result.nearest) for result in self.finished)
-        outcomes = [Outcome(self.y[rows] != truth, self.groups[rows]) for rows in nearest]
+        outcomes = [Outcome(self.y[rows] != truth, rows) for rows in nearest]
         # Splits differ in size, so as many mistakes in all can give means a hair apart.
         mistakes = [case_weights(truth, balanced) @ outcome.wrong for outcome in outcomes]
         p_values = against_the_first(cases, outcomes)

@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     """What one method did in each case."""
 
     wrong: Array
-    nearest: Array  # the group of the training row that gave the label
+    nearest: Array  # the training row that gave the label
 
 
 def paired_test(cases: Cases, first: Outcome, second: Outcome) -> float:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +48,8 @@ def compare_table(
     per_class, fraction
         The training sizes, for every data set.
     splits
-        Instead, for each data set in turn, a list of given splits as "FILE.npz:KEY". Or one
-        scikit-learn splitter for all.
+        Instead, for each data set in turn, a list of given splits as "FILE.npz:KEY". Or, for
+        all alike, a scikit-learn splitter or (train, test) pairs.
     dimensions
         Fixed numbers of dimensions, a column each.
 
@@ -62,7 +62,9 @@ def compare_table(
     ['Iris, 5', 'Iris, 20', 'Wine, 5', 'Wine, 20']
     """
     named = list(data.items()) if isinstance(data, Mapping) else _titled(data)
-    if hasattr(splits, "get_n_splits"):
+    is_splitter = hasattr(splits, "split") and not isinstance(splits, str)
+    splits = splits if is_splitter else list(splits)
+    if is_splitter or not all(isinstance(spec, str | os.PathLike) for spec in chain(*splits)):
         options["splits"], splits = splits, ()
     if sum(map(bool, (len(per_class), len(fraction), len(splits)))) > 1:
         raise ParameterError("give only one of: rows per class, a fraction, given splits")
