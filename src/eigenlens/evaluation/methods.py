@@ -31,26 +31,22 @@ class ComparedMethod:
     dimensions: int | None = None  # to give it, or as many as it can have
 
     def fit(self, X: Any, y: Array, groups: Array, settings: Mapping[str, Any]) -> Any:
-        def fitted(count: int | None) -> Any:
-            estimator = clone(self.estimator)
-            sized = {self._size_parameters[-1]: count} if count else {}
-            if self.sized_by_data:
-                sized["n_components"] = min(
-                    count or max(2, len(np.unique(y[y >= 0])) - 1), X.shape[1], len(y) - 2
-                )
-                sized["n_neighbors"] = min(
-                    settings.get("n_neighbors", estimator.n_neighbors), len(y) - 1
-                )
-            if changes := {**settings, **sized}:
-                estimator.set_params(**changes)
-            return fit_with_groups(estimator, X, y, groups)
-
         try:
-            return fitted(self.dimensions)
+            return fit_with_groups(self._configured(X, y, settings), X, y, groups)
         except TooManyComponentsError as error:
-            if not self.dimensions:
+            if (self.dimensions or 0) <= error.most:  # then the number was not ours
                 raise
-            return fitted(error.most)
+            return replace(self, dimensions=error.most).fit(X, y, groups, settings)
+
+    def _configured(self, X: Any, y: Array, settings: Mapping[str, Any]) -> Any:
+        estimator, changes = clone(self.estimator), dict(settings)
+        if self.sized_by_data:
+            wanted = self.dimensions or max(2, len(np.unique(y[y >= 0])) - 1)
+            estimator.n_components = min(wanted, X.shape[1], len(y) - 2)
+            estimator.n_neighbors = min(estimator.n_neighbors, len(y) - 1)
+        elif self.dimensions:
+            changes[self._size_parameters[-1]] = self.dimensions
+        return estimator.set_params(**changes) if changes else estimator
 
     def at(self, dimensions: int | None) -> ComparedMethod:
         """With its last ``n_components`` set, if it has one and its name does not fix that."""
@@ -66,7 +62,7 @@ class ComparedMethod:
         """Whether the command line, given its name, would run the very same method."""
         try:
             *_, again = compared_methods(self.name, textbook)
-        except ParameterError:
+        except ValueError:  # it is a title, or an estimator as printed
             return False
         return _recipe(again) == _recipe(self)
 

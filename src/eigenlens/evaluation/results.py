@@ -158,7 +158,7 @@ class Results:
 
     @property
     def best(self) -> list[MethodResult]:
-        """Those that share the lowest error."""
+        """Those with the lowest error, or with as many mistakes."""
         return [result for result in self.finished if result.standing == "best"]
 
     @property

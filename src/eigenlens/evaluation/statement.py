@@ -116,8 +116,6 @@ def _command(
     asked: Mapping[str, Any], samples: Samples, methods: Sequence[ComparedMethod]
 ) -> str | None:
     """None where the command line cannot say all of it, as it would then be another experiment."""
-    if not all(method.is_rebuilt_by_name(asked["textbook"]) for method in methods):
-        return None
     words = ["--methods", ",".join(method.name for method in methods)]
     if extractor := samples.extractor:
         if not extractor.can_be_saved or _options(extractor) or samples.preprocessing is not None:
@@ -135,6 +133,8 @@ def _command(
                 words.insert(0, text)
             elif value or key == "seed":
                 words += ["--" + key.replace("_", "-"), *[text] * (_plain(value) is not True)]
+    if not all(method.is_rebuilt_by_name(asked["textbook"]) for method in methods):
+        return None
     return shlex.join(["eigenlens", "compare", *words])
 
 

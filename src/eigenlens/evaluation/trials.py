@@ -58,9 +58,7 @@ class _Projected(NamedTuple):
         if wrong.any() and not sparse.issparse(self.train):
             search = NearestNeighbour(self.train, self.y, self.metric)
             distances = (search.metric == "cosine") - search.class_scores(self.test[wrong])
-            own = distances[
-                np.arange(len(distances)), np.searchsorted(search.classes, truth[wrong])
-            ]
+            own = distances[truth[wrong, None] == search.classes]
             ratios[wrong] = own / np.maximum(distances.min(axis=1), 1e-12)
         return ratios
 
@@ -73,10 +71,10 @@ def run_trial(method: ComparedMethod, data: Data, split: Split, result: MethodRe
     result.fit_times.append(0.0 if fitted is None else time.perf_counter() - started)
     rows = _project(fitted, data, split)
     width, truth = rows.train.shape[1], data.y[split.test]
-    weights = case_weights(truth, data.balanced)
+    weights = case_weights(truth, balanced=True) if data.balanced else None
 
     def error(nearest: Array) -> float:
-        return float(np.average(rows.y[nearest] != truth, weights=weights / weights.max()))
+        return float(np.average(rows.y[nearest] != truth, weights=weights))
 
     nearest = rows.nearest_rows(width)
     result.nearest.append(split.train[nearest])

@@ -119,11 +119,8 @@ class Kernelized(Projector):
             gamma = 1 / squared_lengths(landmarks).mean()
         else:
             gamma = 0.5 / variance
-        degree, coef0 = (
-            check_count("degree", self.degree),
-            check_number("coef0", self.coef0, -np.inf),
-        )
-        return Kernel(self.kernel, float(gamma), degree, coef0)
+        coef0 = check_number("coef0", self.coef0, -np.inf)
+        return Kernel(self.kernel, float(gamma), check_count("degree", self.degree), coef0)
 
     def textbook(self, **parameters: Any) -> Self:
         """An unfitted clone around the method's published form.
