@@ -1,5 +1,7 @@
 """Copies and groups in the inner folds."""
 
+import gc
+
 import numpy as np
 import pytest
 from matrices import blobs, make
@@ -11,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 from eigenlens import LDA, BlendedLDA, Kernelized
 from eigenlens.errors import DataError
+from eigenlens.subspace.tuning import Tuning
 
 X, y = blobs(n=60, d=40, spread=0.4)
 THRICE = np.tile(np.arange(60), 3)
@@ -69,5 +72,21 @@ def test_groups_are_routed_through_a_pipeline():
             cv=GroupKFold(2),
             params={"groups": THRICE},
             return_estimator=True,
+            return_indices=True,
         )
-    assert min(fitted[0].shrinkage_ for fitted in found["estimator"]) >= 0.1
+    chosen = [fitted[0].shrinkage_ for fitted in found["estimator"]]
+    trained = [
+        (JITTERED[rows], y[THRICE][rows], THRICE[rows]) for rows in found["indices"]["train"]
+    ]
+    assert chosen == [LDA().fit(*data).shrinkage_ for data in trained]
+    assert chosen != [LDA().fit(*data[:2]).shrinkage_ for data in trained]
+
+
+def test_the_folds_are_freed_without_waiting_for_the_garbage_collector():
+    gc.collect()
+    gc.disable()
+    try:
+        LDA().fit(X, y)
+        assert not any(type(each) is Tuning for each in gc.get_objects())
+    finally:
+        gc.enable()

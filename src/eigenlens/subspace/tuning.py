@@ -96,21 +96,22 @@ class Tuning:
 
         The fold states its problem afresh, so no held-out row shapes a graph or a code.
         """
+        counts = self.counts  # a scorer that held self would be a cycle, and outlive the fit
         try:
             span = whole.part(kept)
         except DataError:  # the kept rows are all alike
-            return lambda _: np.zeros((len(self.counts), len(held)))
+            return lambda _: np.zeros((len(counts), len(held)))
         classes, known = np.unique(labels[kept], return_inverse=True)
         known -= classes[0] < 0
         problem = self.problem(span, known).without_zeros(span)
-        most = min(max(self.counts), span.rank)
-        if len(self.counts) == 1 and self.counts[0] <= labels.max():
+        most = min(max(counts), span.rank)
+        if len(counts) == 1 and counts[0] <= labels.max():
             most = min(most, int(known.max()))  # a sample of the classes has fewer directions
         rows = np.vstack([span.locate(whole.points_of(held)), span.points[known >= 0]])
         rows = (rows / np.sqrt(span.variation)).astype(np.float32)
         known_y = labels[kept][known >= 0]
         # In a plane, a cosine cannot tell the class in the middle from those around it.
-        metric = "cosine" if max(self.counts) > 2 else "euclidean"
+        metric = "cosine" if max(counts) > 2 else "euclidean"
         path = shrinkage_path(problem, most) if len(self.shrinkages) > 1 else None
 
         def scores(shrinkage: float) -> Array:
@@ -121,7 +122,7 @@ class Tuning:
             return np.array(
                 [
                     _margins(known_rows[:, :k], known_y, held_rows[:, :k], labels[held], metric)
-                    for k in self.counts
+                    for k in counts
                 ],
                 float,
             )
