@@ -285,12 +285,16 @@ def test_each_split_says_what_shrinkage_and_rescaling_it_chose():
 
 
 def test_groups_reach_the_inner_folds():
-    rows = np.tile(range(120), 3)
-    jittered = X[rows] + 0.01 * np.random.default_rng(0).normal(size=(360, 20))
-    found = compare(jittered, y[rows], groups=rows, methods="lda", per_class=12, n_splits=2)
-    trained = [(jittered[each], y[rows][each], rows[each]) for each, _, _ in found.splits]
-    assert found["lda"].shrinkages == [LDA().fit(*data).shrinkage_ for data in trained]
-    assert found["lda"].shrinkages != [LDA().fit(*data[:2]).shrinkage_ for data in trained]
+    groups, seen = np.arange(120) // 8, []
+
+    class Spy(LDA):
+        def fit(self, X, y, groups=None):
+            seen.append(groups)
+            return super().fit(X, y, groups)
+
+    found = compare(X, y, groups=groups, methods=[Spy()], n_splits=1)
+    given = groups[found.splits[0].train]
+    np.testing.assert_array_equal(seen[0][:, None] == seen[0], given[:, None] == given)
 
 
 def test_a_small_class_is_noted_and_counts_in_full_when_balanced():
