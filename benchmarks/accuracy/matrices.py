@@ -126,8 +126,12 @@ def units(data):
         sets[f"{name} after PCA"] = PCA("all").fit_transform(X), y
     methods = LDA(), LDA(shrinkage=0.1), LPP(), LinearDiscriminantAnalysis()
     folds, rows = RepeatedStratifiedKFold(n_repeats=5, random_state=0), []
-    for name, (X, y) in sets.items():
-        found = compare(X, y, methods=dict(enumerate(methods)), splits=folds, metric="euclidean")
+    X, y, few = load(data, "YaleB_5")
+    sets["Yale B, five rows a class"] = X, y, few[:25]
+    sets["The same after a DCT"] = dct(X.astype(float), norm="ortho"), y, few[:25]
+    for name, (X, y, *given) in sets.items():
+        splits = given[0] if given else folds
+        found = compare(X, y, methods=dict(enumerate(methods)), splits=splits, metric="euclidean")
         results = [found[str(place)] for place in range(len(methods))]
         rows.append(
             [

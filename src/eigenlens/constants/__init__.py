@@ -14,7 +14,7 @@ CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 DEFAULT_SHRINKAGE = 0.5  # without labels; it beat 0.1 in 14 of 15 tasks
 MARGIN_SCALE = 0.1  # inner folds score a held-out row by tanh(cosine margin / this)
 
-# Automatic rescaling. Chosen on iris, wine and Yale, raw, rotated and with a Unix time.
+# Automatic rescaling. Chosen on iris, wine, Yale and Yale B: raw, rotated and with a Unix time.
 RESCALING_LEAD = 1.5  # standard errors by which it must lead on the inner folds
 RESCALING_ROWS = 200  # enough to show a gain that matters, in little time
 

@@ -17,10 +17,9 @@ from eigenlens.subspace.folds import InnerFolds
 
 SHRINKAGES = (1e-6, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
 _FIRST_TRIED = (1e-6, 1e-3, 0.1, 0.5)
-_NEAR_TIE = 0.05  # of a row's score
 _ENOUGH_TO_STOP, _NO_GAIN = 30, 0.03  # held-out rows, and a share of them
 
-type Scorer = Callable[[float], Array]
+type Scorer = Callable[[float, str], Array]  # of a shrinkage and a metric
 
 
 class Settings(NamedTuple):
@@ -45,11 +44,14 @@ class Tuning:
         """
         scorers = [self._scorer(span, folds.labels, kept, held) for kept, held in folds]
         scores = np.full((len(self.shrinkages), len(self.counts)), -np.inf)
+        # In a plane, a cosine cannot tell the class in the middle from those around it.
+        metric = "cosine" if max(self.counts) > 2 else "euclidean"
         untried = set(range(len(self.shrinkages)))
         places = {self.shrinkages.index(each) for each in self._first_tried}
         while places:
             for place in places:
-                scores[place] = sum(each(self.shrinkages[place]).sum(axis=1) for each in scorers)
+                shrinkage = self.shrinkages[place]
+                scores[place] = sum(each(shrinkage, metric).sum(axis=1) for each in scorers)
             # Where the data cannot tell settings apart, prefer few directions and the default.
             good = np.argwhere(scores >= scores.max() - 1e-3).tolist()
             default = constants.DEFAULT_SHRINKAGE
@@ -65,16 +67,15 @@ class Tuning:
     def favours(self, rescaled: Span, raw: Span, folds: InnerFolds) -> bool:
         """Whether rescaling names more held-out rows than chance would explain.
 
-        Each side has its best settings. The folds stop once the answer is plain.
+        Each side has its best settings, and the folds stop once the answer is plain. Distance
+        decides, since a cosine is blind to the noise that rescaling adds to the rows' lengths.
         """
         shrinkages = self._first_tried
         lead, tried = 0.0, np.zeros((2, len(shrinkages) * len(self.counts), 0))
         for kept, held in folds:
             scorers = (self._scorer(span, folds.labels, kept, held) for span in (rescaled, raw))
-            both = [list(map(scorer, shrinkages)) for scorer in scorers]
+            both = [[scorer(g, "euclidean") for g in shrinkages] for scorer in scorers]
             tried = np.dstack([tried, np.reshape(both, (2, -1, len(held)))])
-            # A near tie is no answer. Where one column drowns the rest, most cosines are near one.
-            tried[np.abs(tried) < _NEAR_TIE] = -1
             first, second = (side[side.sum(axis=1).argmax()] for side in tried)
             gains = (first - second) / 2  # 1 for a row that only rescaling names rightly
             lead = gains.sum() / np.sqrt(np.abs(gains).sum() or 1)  # McNemar's z
@@ -88,11 +89,11 @@ class Tuning:
     def _scorer(self, whole: Span, labels: Array, kept: Array, held: Array) -> Scorer:
         key = whole, kept.tobytes(), tuple(self.counts)
         if key not in self._scorers:
-            self._scorers[key] = cache(self._fitted_fold(whole, labels, kept, held))
+            self._scorers[key] = self._fitted_fold(whole, labels, kept, held)
         return self._scorers[key]
 
     def _fitted_fold(self, whole: Span, labels: Array, kept: Array, held: Array) -> Scorer:
-        """For a shrinkage: (counts, held rows), from -1 for plainly wrong to 1 for plainly right.
+        """Scores are (counts, held rows), from -1 for plainly wrong to 1 for plainly right.
 
         The fold states its problem afresh, so no held-out row shapes a graph or a code.
         """
@@ -100,7 +101,7 @@ class Tuning:
         try:
             span = whole.part(kept)
         except DataError:  # the kept rows are all alike
-            return lambda _: np.zeros((len(counts), len(held)))
+            return lambda *_: np.zeros((len(counts), len(held)))
         classes, known = np.unique(labels[kept], return_inverse=True)
         known -= classes[0] < 0
         problem = self.problem(span, known).without_zeros(span)
@@ -110,15 +111,16 @@ class Tuning:
         rows = np.vstack([span.locate(whole.points_of(held)), span.points[known >= 0]])
         rows = (rows / np.sqrt(span.variation)).astype(np.float32)
         known_y = labels[kept][known >= 0]
-        # In a plane, a cosine cannot tell the class in the middle from those around it.
-        metric = "cosine" if max(counts) > 2 else "euclidean"
         path = shrinkage_path(problem, most) if len(self.shrinkages) > 1 else None
 
-        def scores(shrinkage: float) -> Array:
+        @cache
+        def projected(shrinkage: float) -> Array:
             shrinkage = max(shrinkage, SHRINKAGES[0])
             directions = path(shrinkage) if path else solve(problem, most, shrinkage)[1]
-            projected = rows @ (directions / np.abs(directions).max()).astype(np.float32)
-            held_rows, known_rows = np.split(projected, [len(held)])
+            return rows @ (directions / np.abs(directions).max()).astype(np.float32)
+
+        def scores(shrinkage: float, metric: str) -> Array:
+            held_rows, known_rows = np.split(projected(shrinkage), [len(held)])
             return np.array(
                 [
                     _margins(known_rows[:, :k], known_y, held_rows[:, :k], labels[held], metric)

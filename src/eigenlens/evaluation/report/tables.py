@@ -117,15 +117,15 @@ def notes(columns: Mapping[str, Results]) -> Iterator[str]:
 
 def _csv_rows(comparison: Results) -> Iterator[dict[str, Any]]:
     for result in comparison.methods:
-        yield result.as_dict() | {
+        row = result.as_dict() | {
             "method": spreadsheet_cell(result.name),
             "failure": spreadsheet_cell(result.failure or ""),
             "dimensions": "" if result.failure else median_low(result.dimensions),
-            "shrinkage": ""
-            if result.failure or not result.shrinkages
-            else median_low(result.shrinkages),
-            "rescaled": "" if result.failure or not result.rescaled else fmean(result.rescaled),
+            "rescaled": "",
         }
+        if result.shrinkages and not result.failure:
+            row |= {"shrinkage": median_low(result.shrinkages), "rescaled": fmean(result.rescaled)}
+        yield row
 
 
 def _csv(header: Iterable[str], rows: Iterable[dict[str, Any]]) -> str:
