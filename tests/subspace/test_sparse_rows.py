@@ -46,12 +46,21 @@ def test_conventions_are_the_same_as_dense(method):
 
 
 @pytest.mark.usefixtures("by_regression")
-@pytest.mark.parametrize("unit", [1, 1e7])
+@pytest.mark.parametrize(("unit", "rescale"), [(1, "auto"), (1e7, "always")])
 @pytest.mark.parametrize(("d", "shrinkage"), [(8, 0), (8, "auto"), (70, 0.3), (70, 1), (2, 0.1)])
-def test_spectral_regression_gives_the_dense_directions(d, shrinkage, unit):
+def test_spectral_regression_gives_the_dense_directions(d, shrinkage, unit, rescale):
     X, y = thinned(d=d, n=50)
     X[:, 0] *= unit
-    assert_as_dense(LDA(shrinkage=shrinkage), X, y)
+    assert_as_dense(LDA(shrinkage=shrinkage, rescale=rescale), X, y)
+
+
+@pytest.mark.usefixtures("by_regression")
+@pytest.mark.parametrize(("d", "shrinkage"), [(8, "auto"), (70, 0.3)])
+def test_spectral_regression_rescales_where_the_labels_ask(d, shrinkage):
+    X, y = thinned(d=d, n=50)
+    X[:, 0] *= 1e7
+    assert_as_dense(method := LDA(shrinkage=shrinkage), X, y)
+    assert method.units_ is not None
 
 
 @pytest.mark.usefixtures("by_regression")
