@@ -55,8 +55,8 @@ def test_spectral_regression_gives_the_dense_directions(d, shrinkage, unit, resc
 
 
 @pytest.mark.usefixtures("by_regression")
-@pytest.mark.parametrize(("d", "shrinkage"), [(8, "auto"), (70, 0.3)])
-def test_spectral_regression_rescales_where_the_labels_ask(d, shrinkage):
+@pytest.mark.parametrize(("d", "shrinkage"), [(8, 0), (8, "auto"), (70, 0.3), (70, 1)])
+def test_spectral_regression_rescales_a_drowning_column_by_default(d, shrinkage):
     X, y = thinned(d=d, n=50)
     X[:, 0] *= 1e7
     assert_as_dense(method := LDA(shrinkage=shrinkage), X, y)
