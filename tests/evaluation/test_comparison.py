@@ -24,6 +24,7 @@ from sklearn.preprocessing import FunctionTransformer
 from eigenlens import ISFT, LDA, PCA, SDA, Gist, compare
 from eigenlens.errors import DataError, DataWarning, ParameterError
 from eigenlens.evaluation import samples
+from eigenlens.evaluation.results import MethodResult
 
 X, y = blobs(n=120, d=20, classes=4, spread=0.6)
 
@@ -352,3 +353,8 @@ def test_a_data_frame_keeps_its_column_names():
         compare(frame[:80], y[:80], test=(turned.rename(columns={"c0": "z"}), y[80:]))
     with pytest.raises(DataError, match="only numbers"):
         compare(frame.assign(town="Ely"), y)
+
+
+def test_a_million_dimensions_are_written_in_full():
+    result = MethodResult("hashed", "Hashed", False, dimensions=[2**20], shrinkages=[0.1, 1e-6])
+    assert (result.dimensions_text, result.shrinkage_text) == ("1048576", "1e-06 to 0.1")

@@ -96,7 +96,8 @@ class MethodResult:
 
 
 def _range(values: Sequence[float]) -> str:
-    return " to ".join(f"{end:g}" for end in sorted({min(values), max(values)})) if values else ""
+    ends = sorted({min(values), max(values)}) if values else []
+    return " to ".join(f"{end:.15g}" for end in ends)
 
 
 @dataclass
