@@ -111,7 +111,7 @@ def _rotated(data, task, draws=50):
 
 
 def units(data):
-    """Accuracy of the Euclidean nearest neighbour, on 5 x 5 folds of raw columns."""
+    """Accuracy of the Euclidean nearest neighbour, on raw columns, over 25 splits."""
     iris, faces = load_iris(return_X_y=True), {n: load(data, f"{n}_2")[:2] for n in ("Yale", "ORL")}
     time = 1.7e9 + 1e7 * np.random.default_rng(0).normal(size=150)
     sets = {
@@ -126,11 +126,11 @@ def units(data):
         sets[f"{name} after PCA"] = PCA("all").fit_transform(X), y
     methods = LDA(), LDA(shrinkage=0.1), LPP(), LinearDiscriminantAnalysis()
     folds, rows = RepeatedStratifiedKFold(n_repeats=5, random_state=0), []
+    tasks = {name: (X, y, folds) for name, (X, y) in sets.items()}
     X, y, few = load(data, "YaleB_5")
-    sets["Yale B, five rows a class"] = X, y, few[:25]
-    sets["The same after a DCT"] = dct(X.astype(float), norm="ortho"), y, few[:25]
-    for name, (X, y, *given) in sets.items():
-        splits = given[0] if given else folds
+    tasks["Yale B, five rows a class"] = X, y, few[:25]
+    tasks["The same after a DCT"] = dct(X.astype(float), norm="ortho"), y, few[:25]
+    for name, (X, y, splits) in tasks.items():
         found = compare(X, y, methods=dict(enumerate(methods)), splits=splits, metric="euclidean")
         results = [found[str(place)] for place in range(len(methods))]
         rows.append(

@@ -12,7 +12,7 @@ CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 
 # Automatic shrinkage. Chosen on the face matrices and the campus gist.
 DEFAULT_SHRINKAGE = 0.5  # without labels; it beat 0.1 in 14 of 15 tasks
-MARGIN_SCALE = 0.1  # inner folds score a held-out row by tanh(cosine margin / this)
+MARGIN_SCALE = 0.1  # inner folds score a held-out row by tanh(its margin / this)
 
 # Automatic rescaling. Chosen on iris, wine, Yale and Yale B: raw, rotated and with a Unix time.
 RESCALING_LEAD = 1.5  # standard errors by which it must lead on the inner folds
